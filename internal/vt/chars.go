@@ -20,6 +20,9 @@ const (
 	extends traits = 1 << 2
 	// follows joins only some clusters: Hangul, flags, emoji after a joiner, Indic conjuncts.
 	follows traits = 1 << 3
+	// partial is a piece of a Hangul syllable or of a flag. Without one, a single character and one
+	// that follows never join.
+	partial traits = 1 << 4
 )
 
 func (t traits) width() int { return int(t & widthBits) }
@@ -55,7 +58,7 @@ func loadTraits(r rune) {
 }
 
 func probe(r rune) traits {
-	if unicode.IsControl(r) {
+	if unicode.IsControl(r) || !utf8.ValidRune(r) {
 		return 0
 	}
 	var buf [16]byte
@@ -70,7 +73,16 @@ func probe(r rune) traits {
 	case joins("\u1100"), joins("\uac00"), joins("\U0001f1e6"), joins("\u2764\u200d"), joins("\u0915\u094d"):
 		t |= follows
 	}
+	if isJamo(r) || isFlagHalf(r) {
+		t |= partial
+	}
 	return t
+}
+
+func isFlagHalf(r rune) bool { return r >= 0x1f1e6 && r <= 0x1f1ff }
+
+func isJamo(r rune) bool {
+	return r>>8 == 0x11 || r >= 0xa960 && r <= 0xa97f || r >= 0xd7b0 && r <= 0xd7ff
 }
 
 // takesAColumn reports the marks and format characters that have a column of their own to wcwidth,

@@ -137,7 +137,7 @@ func checkRow(r *row, cols int) error {
 			problem = "lies beyond used"
 		case int(uint16(c>>penShift)) > len(r.pens):
 			problem = "has no pen"
-		case c.clusterSize() > 0 && int(c.char())+c.clusterSize() > len(r.clusters):
+		case c.isCluster() && int(uint32(c))+c.size() > len(r.clusters):
 			problem = "has no cluster"
 		case c&tailCell != 0 && (x == 0 || r.cells[x-1]&wideCell == 0):
 			problem = "is a tail without a head"
@@ -146,7 +146,7 @@ func checkRow(r *row, cols int) error {
 		case c.erased() || c&tailCell != 0:
 		case !isPrintable(r.appendText(nil, c)):
 			problem = "is not printable"
-		case c.clusterSize() == 0 && traitsOf(c.char()).width() != c.width():
+		case !c.isCluster() && traitsOf(c.char()).width() != c.width():
 			problem = "has the wrong width"
 		}
 		if problem != "" {

@@ -59,76 +59,6 @@ func (e *native) lineEnd() int {
 	return e.size.Cols
 }
 
-// printRun is the fast path of print. It stops before the last column, and before any character
-// that is invalid or may join a cluster. It returns the bytes taken.
-func (e *native) printRun(p []byte) int {
-	r := e.rows[e.y]
-	r.allocate()
-	cells, start := r.cells[:e.lineEnd()-1], e.x
-	if start >= len(cells) || cells[start]&tailCell != 0 {
-		return 0
-	}
-	bits := r.intern(&e.pen)
-	i, x := 0, start
-	var last rune
-	for {
-		if n := putASCII(cells[x:], p[i:], bits); n > 0 {
-			i, x = i+n, x+n
-			last = rune(p[i-1])
-		}
-		if i == len(p) || p[i] < utf8.RuneSelf {
-			break
-		}
-		from := i
-		for i < len(p) && p[i] >= utf8.RuneSelf && x+1 < len(cells) {
-			// utf8.DecodeRune is too large to inline, and a call costs as much as all the rest.
-			var char rune
-			var size int
-			if b := p[i]; b-0xc2 < 0x1e && i+1 < len(p) && p[i+1]&0xc0 == 0x80 {
-				char, size = rune(b&0x1f)<<6|rune(p[i+1]&0x3f), 2
-			} else if b-0xe1 < 0x0c && i+2 < len(p) && p[i+1]&0xc0 == 0x80 && p[i+2]&0xc0 == 0x80 {
-				char, size = rune(b&0x0f)<<12|rune(p[i+1]&0x3f)<<6|rune(p[i+2]&0x3f), 3
-			} else if char, size = utf8.DecodeRune(p[i:]); size == 1 {
-				break
-			}
-			t := cachedTraits(char)
-			if t&follows != 0 && x > start && !leads(last, char) {
-				t &^= follows
-			}
-			if t != 1 && t != 2 {
-				break
-			}
-			if cells[x] = bits | cell(char); t == 2 {
-				cells[x], cells[x+1] = bits|cell(char)|wideCell, bits|tailCell
-			}
-			i, x, last = i+size, x+int(t), char
-		}
-		if i == from {
-			break
-		}
-	}
-	if x > start {
-		if r.cells[x]&tailCell != 0 {
-			r.cells[x] &= penBits
-		}
-		r.used, r.version = max(r.used, x), 0
-		e.x, e.lastChar = x, last
-	}
-	return i
-}
-
-func putASCII(cells []cell, p []byte, bits cell) int {
-	p = p[:min(len(p), len(cells))]
-	cells = cells[:len(p)]
-	for i, b := range p {
-		if b-' ' > '~'-' ' {
-			return i
-		}
-		cells[i] = bits | cell(b)
-	}
-	return len(p)
-}
-
 // print puts a character at the cursor, or adds it to the cluster before the cursor.
 func (e *native) print(char rune) {
 	t := traitsOf(char)
@@ -136,7 +66,7 @@ func (e *native) print(char rune) {
 		return
 	}
 	r := e.makeRoom(t.width())
-	r.put(e.x, cell(char)|r.intern(&e.pen), t.width())
+	r.put(e.x, charCell(char)|r.intern(&e.pen), t.width())
 	e.advance(t.width())
 	e.lastChar = char
 }
@@ -178,16 +108,6 @@ func (e *native) advance(width int) {
 
 const emojiPresentation = 0xfe0f
 
-func isFlagHalf(char rune) bool { return char >= 0x1f1e6 && char <= 0x1f1ff }
-
-func isJamo(char rune) bool {
-	return char>>8 == 0x11 || char >= 0xa960 && char <= 0xa97f || char >= 0xd7b0 && char <= 0xd7ff
-}
-
-// leads reports whether a character that follows may join a cell that holds the single character
-// before. It is a quick test that errs towards yes.
-func leads(before, char rune) bool { return isJamo(before) || isJamo(char) || isFlagHalf(before) }
-
 // join adds a character to the cluster before the cursor, and reports whether it belongs there.
 func (e *native) join(char rune, t traits) bool {
 	r, x := e.rows[e.y], e.x
@@ -204,7 +124,7 @@ func (e *native) join(char rune, t traits) bool {
 		return false
 	}
 	old := r.cells[x]
-	if t&follows != 0 && old.clusterSize() == 0 && !leads(old.char(), char) {
+	if t&follows != 0 && !old.isCluster() && traitsOf(old.char())&partial == 0 && !isJamo(char) {
 		return false
 	}
 	text := utf8.AppendRune(r.appendText(e.cluster[:0], old), char)

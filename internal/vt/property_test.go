@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hinshun/vt10x"
 	"github.com/stretchr/testify/require"
@@ -21,6 +23,32 @@ func TestAnySplitGivesTheSameScreen(t *testing.T) {
 			data = data[n:]
 		}
 		require.Equal(t, whole.observe(), split.observe())
+	})
+}
+
+// Text that comes a byte at a time never takes the fast path. The alphabet is larger than that
+// path's cache, so that characters displace each other.
+func TestEveryCharacterPrintsAlikeInBulk(t *testing.T) {
+	malformed := []string{"\x00", "\x7f", "\x80", "\xc0\x80", "\xc3", "\xe0\x80\x80", "\xe7\xb5", "\xed\xa0\x80", "\xf0\x9f\x9a",
+		"\xf4\x90\x80\x80", "\xf8\x88\x80\x80", "\ufffd"}
+	const perSeed, planes = 2048, 2
+	var seeds rune
+	forSeeds(t, planes<<16/perSeed, func(t *testing.T, g generator) {
+		var data []byte
+		for i := range rune(perSeed) {
+			data = utf8.AppendRune(data, max(' ', (seeds*perSeed+i)%(unicode.MaxRune+1)))
+			if g.IntN(4) == 0 {
+				data = append(data, g.pick(g.word(), g.pick(malformed...))...)
+			}
+		}
+		seeds++
+		bulk, single := newTerm(61, 2), newTerm(61, 2)
+		bulk.Write(data)
+		for i := range data {
+			single.Write(data[i : i+1])
+		}
+		require.NoError(t, checkIntegrity(bulk.Emulator))
+		require.Equal(t, single.observe(), bulk.observe())
 	})
 }
 

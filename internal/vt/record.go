@@ -33,8 +33,6 @@ func encodeRow(text, ops []byte, r *row) (_, _ []byte, width int) {
 	width, fill := r.extent()
 	cells := r.cells[:width]
 	last := len(text)
-	// Whatever adds more than a byte for a cell makes this room again.
-	text = slices.Grow(text, len(cells))
 	op := func(kind opKind) {
 		ops = binary.AppendUvarint(ops, uint64(len(text)-last)<<3|uint64(kind))
 		last = len(text)
@@ -52,9 +50,6 @@ func encodeRow(text, ops []byte, r *row) (_, _ []byte, width int) {
 			}
 		}
 		switch {
-		case (c^bits)-1 < utf8.RuneSelf-1:
-			n := copyASCII(text[len(text):cap(text)], cells[x:], bits)
-			text, x = text[:len(text)+n], x+n
 		case c.erased():
 			op(opGap)
 			start := x
@@ -62,11 +57,10 @@ func encodeRow(text, ops []byte, r *row) (_, _ []byte, width int) {
 				text = append(text, ' ')
 			}
 			ops = binary.AppendUvarint(ops, uint64(x-start))
-		case c.clusterSize() > 0:
+		case c.isCluster():
 			op(opCluster + opKind(c.width()-1))
-			ops = append(ops, byte(c.clusterSize()))
-			text = slices.Grow(r.appendText(text, c), len(cells)-x)
-			x += c.width()
+			ops = append(ops, byte(c.size()))
+			text, x = append(text, r.cluster(c)...), x+c.width()
 		default:
 			var n int
 			text, n = appendChars(text, cells[x:], bits)
@@ -89,40 +83,27 @@ func encodeRow(text, ops []byte, r *row) (_, _ []byte, width int) {
 }
 
 // appendChars appends the leading cells that are single characters in one pen, and counts them.
-func appendChars(text []byte, cells []cell, bits cell) ([]byte, int) {
-	n := len(text)
+func appendChars(text []byte, cells []cell, pen cell) ([]byte, int) {
 	text = slices.Grow(text, len(cells)*utf8.UTFMax)
-	text = text[:cap(text)]
-	x := 0
-	for x < len(cells) {
-		ascii := copyASCII(text[n:], cells[x:], bits)
-		x, n = x+ascii, n+ascii
-		for ; x < len(cells); x++ {
-			c := cells[x] ^ bits
-			if c-1 < utf8.RuneSelf-1 {
-				break
-			}
-			if c == 0 || c&^wideCell > utf8.MaxRune {
-				return text[:n], x
-			}
-			switch out := text[n : n+utf8.UTFMax]; { // as utf8.EncodeRune, which is not inlined
-			case c < 0x800:
-				out[0], out[1], n = 0xc0|byte(c>>6), 0x80|byte(c)&0x3f, n+2
-			case c.char() >= 0x800 && c.char() < 0x10000:
-				out[0], out[1], out[2], n = 0xe0|byte(c>>12), 0x80|byte(c>>6)&0x3f, 0x80|byte(c)&0x3f, n+3
-			default:
-				n += utf8.EncodeRune(out, c.char())
-			}
-			x += int(c / wideCell)
+	room := text[len(text):cap(text)]
+	x := copyASCII(room, cells, pen)
+	n := x
+	for ; x < len(cells); x++ {
+		c := cells[x]
+		if c&(penBits|clusterCell) != pen || c == pen {
+			break
 		}
+		binary.LittleEndian.PutUint32(room[n:n+utf8.UTFMax:n+utf8.UTFMax], uint32(c))
+		n += c.size()
 	}
-	return text[:n], x
+	return text[:len(text)+n], x
 }
 
-func copyASCII(dst []byte, cells []cell, bits cell) int {
+func copyASCII(dst []byte, cells []cell, pen cell) int {
 	dst = dst[:len(cells)]
+	pen |= oneByte
 	for i, c := range cells {
-		if (c^bits)-1 >= utf8.RuneSelf-1 {
+		if c^pen >= utf8.RuneSelf {
 			return i
 		}
 		dst[i] = byte(c)
@@ -245,7 +226,7 @@ func (rec record) decode(r *row) {
 	}
 	chars := func(text []byte) {
 		for _, char := range string(text) {
-			put(cell(char), traitsOf(char).width())
+			put(charCell(char), traitsOf(char).width())
 		}
 	}
 	in, done, at := reader{rest: rec.ops}, 0, 0

@@ -36,7 +36,7 @@ func (w *rewrapper) add(src *row, anchors ...*anchor) {
 				keep = max(keep, a.col)
 			}
 		}
-		for width > keep && (src.cells[width-1] == ' ' || src.cells[width-1] == 0) {
+		for width > keep && (src.cells[width-1] == oneByte|' ' || src.cells[width-1] == 0) {
 			width--
 		}
 	}

@@ -1,30 +1,9 @@
 package vt
 
 import (
+	"encoding/binary"
 	"sync/atomic"
-	"unicode/utf8"
 )
-
-// cell is one column of a row. The zero value has never been written. From the low bits up:
-//
-//	32  the character, or the offset of its cluster in the row's clusters; 0 if erased
-//	16  the pen: 0 for the default, else one more than its index in the row's pens
-//	 8  the cluster's length in bytes; 0 for a single character
-//	 2  wideCell, tailCell
-type cell uint64
-
-const (
-	penShift       = 32
-	sizeShift      = 48
-	penBits   cell = 0xffff << penShift
-	wideCell  cell = 1 << 56
-	tailCell  cell = 1 << 57
-)
-
-func (c cell) char() rune       { return rune(uint32(c)) }
-func (c cell) clusterSize() int { return int(uint8(c >> sizeShift)) }
-func (c cell) width() int       { return 1 + int(c&wideCell/wideCell) }
-func (c cell) erased() bool     { return c&^penBits == 0 }
 
 // pen is all that a cell takes from the terminal's state when it is written.
 type pen struct {
@@ -152,13 +131,13 @@ func (r *row) addCluster(text []byte) cell {
 		r.tidyClusters()
 	}
 	r.clusters = append(r.clusters, text...)
-	return cell(len(r.clusters)-len(text)) | cell(len(text))<<sizeShift
+	return cell(len(r.clusters)-len(text)) | cell(len(text))<<sizeShift | clusterCell
 }
 
 func (r *row) tidyClusters() {
 	var kept []byte
 	for x, c := range r.cells[:r.used] {
-		if c.clusterSize() > 0 {
+		if c.isCluster() {
 			r.cells[x] = c>>penShift<<penShift | cell(len(kept))
 			kept = r.appendText(kept, c)
 		}
@@ -166,12 +145,14 @@ func (r *row) tidyClusters() {
 	r.clusters = kept
 }
 
-// appendText appends the text of a cell that is neither erased nor a tail.
+// cluster returns the text of a cell that holds one.
+func (r *row) cluster(c cell) []byte { return r.clusters[uint32(c):][:c.size()] }
+
 func (r *row) appendText(dst []byte, c cell) []byte {
-	if size := c.clusterSize(); size > 0 {
-		return append(dst, r.clusters[c.char():][:size]...)
+	if c.isCluster() {
+		return append(dst, r.cluster(c)...)
 	}
-	return utf8.AppendRune(dst, c.char())
+	return binary.LittleEndian.AppendUint32(dst, uint32(c))[:len(dst)+c.size()]
 }
 
 // open prepares the columns from x up to end to be overwritten: it erases the other half of any
@@ -228,7 +209,7 @@ func (r *row) fill(x, end int, char rune, p *pen) {
 	}
 	r.allocate()
 	r.open(x, end)
-	c := r.intern(p) | cell(char)
+	c := r.intern(p) | charCell(char)
 	for i := range r.cells[x:end] {
 		r.cells[x+i] = c
 	}
@@ -255,8 +236,8 @@ func (r *row) copyFrom(x int, src *row, from, n int) {
 			p := src.penOf(c)
 			srcPen, dstPen = c&penBits, r.intern(&p)
 		}
-		if size := c.clusterSize(); size > 0 {
-			c = c&wideCell | r.addCluster(src.clusters[c.char():][:size])
+		if c.isCluster() {
+			c = c&wideCell | r.addCluster(src.cluster(c))
 		}
 		r.cells[x+i] = c&^penBits | dstPen
 	}
@@ -323,7 +304,7 @@ func (r *row) read(dst []Cell) {
 	var buf [512]byte
 	scratch := buf[:0]
 	for _, c := range cells {
-		if c.char() >= utf8.RuneSelf || c.clusterSize() > 0 {
+		if c.size() > 1 || c.isCluster() {
 			scratch = r.appendText(scratch, c)
 		}
 	}
@@ -335,15 +316,12 @@ func (r *row) read(dst []Cell) {
 			bits, p = c&penBits, r.penOf(c)
 		}
 		out := &dst[x]
-		*out = Cell{Style: p.Style, Link: p.link, Span: Span(c >> 56)}
-		switch char, size := c.char(), c.clusterSize(); {
-		case size > 0:
+		*out = Cell{Style: p.Style, Link: p.link, Span: c.span()}
+		switch size := c.size(); {
+		case size > 1 || c.isCluster():
 			out.Text, text = text[:size], text[size:]
-		case char >= utf8.RuneSelf:
-			size = utf8.RuneLen(char)
-			out.Text, text = text[:size], text[size:]
-		case char > ' ':
-			out.Text = printableASCII[char-' ':][:1]
+		case byte(c) > ' ':
+			out.Text = printableASCII[byte(c)-' ':][:1]
 		}
 	}
 	if last := len(cells) - 1; last >= 0 && dst[last].Span == Wide {

@@ -240,11 +240,7 @@ func (t *Text) cellAt(n, offset int) (at Position, width int) {
 	for ; at.Col < r.used; at.Col += width {
 		c := r.cells[at.Col]
 		width = c.width()
-		size := c.clusterSize()
-		if size == 0 {
-			size = utf8.RuneLen(c.char())
-		}
-		if offset -= size; offset < 0 {
+		if offset -= max(c.size(), 1); offset < 0 {
 			break
 		}
 	}
