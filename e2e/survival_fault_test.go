@@ -210,35 +210,42 @@ func TestManyTerminalsLeaveNothingBehind(t *testing.T) {
 		t.Skip("it reads /proc")
 	}
 	sb := newShellSandbox(t, "sh")
-	cycle := func(count int) time.Duration {
+	few, many := testenv.Scale(2, 50), testenv.Scale(20, 500)
+	// Between them the terminals hold text that does not compress, far more than the memory's noise.
+	noise := 12 << 20 / many
+	if raceDetector() {
+		noise = 1 // its own memory hides the server's
+	}
+	var pids []int
+	cycle := func(count int) (perTerminal time.Duration, open daemonUsage) {
 		began := time.Now()
 		for n := range count {
-			require.Equal(t, "hi\n", sb.ok("run", "--name", strconv.Itoa(n), "--", "echo", "hi"))
+			sb.ok("run", "--name", strconv.Itoa(n), "--quiet", "-c", fmt.Sprintf("head -c %d /dev/urandom | base64", noise))
 		}
 		require.Len(t, sb.ls(), count)
+		open = sb.daemonUsage(pids...)
 		sb.ok("close", "--all")
-		return time.Since(began) / time.Duration(count)
+		return time.Since(began) / time.Duration(count), open
 	}
 	cycle(1)
 	goroutines := sb.goroutines()
 	require.Positive(t, goroutines)
 
-	few, many := testenv.Scale(2, 50), testenv.Scale(20, 500)
-	pids := []int{sb.info().PID, sb.keeperPID()}
+	pids = []int{sb.info().PID, sb.keeperPID()}
 	fresh := sb.daemonUsage(pids...)
-	perFew := cycle(few)
+	perFew, _ := cycle(few)
 	start := sb.daemonUsage(pids...)
 	start.kilobytes = fresh.kilobytes // by now there is garbage, which would hide a leak
-	perMany := cycle(many)
-	peak := sb.daemonUsage(pids...)
+	perMany, peak := cycle(many)
 
-	// In kilobytes: garbage that is not yet worth a collection, and for each terminal its run's
-	// record and the runtime's, which it uses again.
-	slack := 3<<10 + 8*many
+	// In kilobytes: what the first collections and spare threads leave, 3 to 4 MB, and for each
+	// terminal its run's record and the runtime's, which it uses again.
+	allowed := start.kilobytes + 8<<10 + 16*many
+	require.True(t, raceDetector() || peak.kilobytes > allowed, "a leak of all %+v would pass", peak)
 	var end daemonUsage
 	level := poll(func() bool {
 		end = sb.daemonUsage(pids...)
-		return end.descriptors <= start.descriptors && end.processes == len(pids) && (raceDetector() || end.kilobytes <= start.kilobytes+slack)
+		return end.descriptors <= start.descriptors && end.processes == len(pids) && (raceDetector() || end.kilobytes <= allowed)
 	})
 	assert.True(t, level, "from %+v to %+v", start, end)
 	assert.LessOrEqual(t, sb.goroutines(), goroutines+2, "the last request's may not have ended yet")
