@@ -53,7 +53,8 @@ func TestCopyModeSearchesSelectsAndPastes(t *testing.T) {
 	s.copies(prefix+"/é tail\rVy", long+"\n")
 	s.copies(prefix+"/need\rvEy", "needle")
 	s.copies(prefix+"[?\x14^a[1]\rw\x16jly", "b1\nb2")
-	s.copies(prefix+"/\x1b[200~line 77\x1b[201~\ry", "line 77")
+	s.copies(prefix+"[ny", "a1") // the next visit has the last search, and knows it for a regexp
+	s.copies(prefix+"/\x14\x1b[200~line 77\x1b[201~\ry", "line 77")
 	s.send("echo " + prefix + "]")
 	assert.Equal(t, "line 77", s.ask(""))
 }

@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"berth/internal/config"
+	"berth/internal/copymode"
 	"berth/internal/environ"
 	"berth/internal/input"
 	"berth/internal/jobs"
@@ -90,7 +91,7 @@ type Model struct {
 	// copying holds the panes that are in copy mode.
 	copying map[terminals.ID]*copyView
 	// search is what was last searched for in any of them.
-	search    string
+	search    copymode.Query
 	clipboard systemClipboard
 	pasting   pasteTarget
 	pointer   pointer

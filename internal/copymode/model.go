@@ -19,7 +19,7 @@ type Options struct {
 	// NoColor marks matches by weight and underline alone.
 	NoColor bool
 	// Search is the query of an earlier visit, for the next-match key.
-	Search string
+	Search Query
 	// ByMouse says that a press of the button began copy mode. Its release then ends it, unless
 	// the drag has scrolled.
 	ByMouse bool
@@ -75,7 +75,7 @@ type Model struct {
 // New starts copy mode on what the terminal showed, in a pane of the given size.
 func New(text *vt.Text, size vt.Size, options Options) *Model {
 	m := &Model{options: options, styles: stylesFor(options.NoColor), page: page{Text: text}, version: 1}
-	m.search = search{query: options.Search, backward: true}
+	m.search = search{query: options.Search.Text, regexp: options.Search.Regexp, backward: true}
 	m.view.top = text.Top()
 	m.place(m.page.snap(vt.Position{Row: text.Top() + text.Cursor().Y, Col: text.Cursor().X}))
 	m.Resize(size)
@@ -90,7 +90,7 @@ func (m *Model) Resize(size vt.Size) {
 }
 
 // Query returns what was last searched for.
-func (m *Model) Query() string { return m.search.query }
+func (m *Model) Query() Query { return Query{Text: m.search.query, Regexp: m.search.regexp} }
 
 // Key handles a key press. The text is what the key types, if anything.
 func (m *Model) Key(key keymap.Key, text string) Result {

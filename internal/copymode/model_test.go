@@ -215,11 +215,11 @@ func TestSearch(t *testing.T) {
 	assert.Equal(t, "missing closing ): (a", vi(text).keys("/ ctrl+t ( a enter").Notice)
 	assert.NotEmpty(t, vi(text).keys("n").Notice)
 
-	m := New(freeze(small, text), small, Options{Keys: keymap.ViCopy(), Search: "two"})
+	m := New(freeze(small, text), small, Options{Keys: keymap.ViCopy(), Search: Query{Text: "two"}})
 	assert.Equal(t, "two", m.keys("n y").Copy)
 	m.keys("/")
 	m.Paste("a\x1b\n.c\u202e")
-	assert.Equal(t, "a.c", m.Query())
+	assert.Equal(t, "a.c", m.Query().Text)
 }
 
 func command(line, output string) string {

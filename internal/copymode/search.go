@@ -15,6 +15,12 @@ import (
 // maxQueryBytes bounds a query, since a paste may be of any size.
 const maxQueryBytes = 1024
 
+// Query is what is searched for.
+type Query struct {
+	Text   string
+	Regexp bool
+}
+
 // A search is the query and how it last fared.
 type search struct {
 	query            string
