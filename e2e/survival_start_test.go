@@ -76,6 +76,31 @@ func TestOpenLearnsThatARestoredShellFailed(t *testing.T) {
 	assert.Empty(t, sb.ls())
 }
 
+func TestClientDoesNotReportAFailedStartThatItShowed(t *testing.T) {
+	t.Parallel()
+	for name, leave := range map[string]func(*sandbox, *screen){
+		"closed": func(sb *sandbox, _ *screen) { sb.ok("close", "t1") },
+		"mended": func(sb *sandbox, s *screen) {
+			sb.write(sb.home+"/mended", "")
+			s.send("\r")
+			s.matches(`at a shell\.\s+` + prompt)
+			s.send("exit\r")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			sb := newSandbox(t)
+			sb.open()
+			sb.terminate()
+			sb.startup("[ -e ~/mended ] || exit 3")
+			s := sb.attach()
+			s.shows("Press Enter for another try")
+			leave(sb, s)
+			assert.Zero(t, s.wait().code)
+		})
+	}
+}
+
 func TestRetryOffersTheOldCommand(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)

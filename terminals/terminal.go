@@ -116,16 +116,18 @@ func (t *Terminal) wake() {
 
 // awaitReady is the terminal's initialization, as the cache sees it.
 func (t *Terminal) awaitReady(ctx context.Context) error {
-	start := &try{}
+	start, ready := &try{}, t.ready
 	t.mu.Lock()
-	if t.restored != nil {
+	if t.ending != nil {
+		ready = nil // how it ended counts, and not how it once started
+	} else if t.restored != nil {
 		start = cmp.Or(t.restored.try, start)
 	}
 	t.mu.Unlock()
 	select {
 	case <-start.failed:
 		return start.cause
-	case <-t.ready:
+	case <-ready:
 		return nil
 	case <-t.life.Done():
 		return t.ending.cause

@@ -25,7 +25,12 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 	if err != nil {
 		return proto.AttachReply{}, err
 	}
-	failure := watchOpening(ctx, opening)
+	if opening != nil {
+		go func() {
+			defer opening.Release()
+			_ = opening.Wait(ctx) // startFailure asks again, if it matters
+		}()
+	}
 	if inside := s.enclosing(request); inside != 0 {
 		if start == 0 {
 			start = inside
@@ -50,7 +55,7 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 	case s.life.Err() != nil:
 		result.Ending = proto.Stopped // its tabs close first
 	case err == nil && result.Ending == proto.Emptied:
-		return result, failure()
+		return result, startFailure(ctx, opening)
 	}
 	return result, err
 }
@@ -82,24 +87,15 @@ func (s *Server) startingPoint(c *caller, request proto.AttachRequest, outer out
 	return 0, nil, nil
 }
 
-// watchOpening releases an opening, if there is one, once it has come out one way or the other.
-// The function waits for that and returns why the terminal did not start, since a client that has
-// no other tab would never see it.
-func watchOpening(ctx context.Context, opening *terminals.Opening) (failure func() error) {
-	result := make(chan error, 1)
-	if opening == nil {
-		return func() error { return nil }
-	}
-	go func() {
-		defer opening.Release()
-		result <- opening.Wait(ctx)
-	}()
-	return func() error {
-		if err := <-result; fault.Is(err, fault.BadShell) || fault.Is(err, fault.BadEnvironment) {
+// startFailure returns the fault of its shell or environment that closed a terminal, since a client
+// that has no other tab would not see that. It is nil for a nil opening.
+func startFailure(ctx context.Context, opening *terminals.Opening) error {
+	if opening != nil {
+		if err := opening.Wait(ctx); fault.Is(err, fault.BadShell) || fault.Is(err, fault.BadEnvironment) {
 			return err
 		}
-		return nil
 	}
+	return nil
 }
 
 // enclosing returns the terminal of this server that the client runs in, or 0.
