@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -173,6 +174,12 @@ func TestProgramsLookAsTheyDoWithoutBerth(t *testing.T) {
 			tw.resize(64, 15)
 			tw.press("Tab", "Tab")
 			tw.agree("(2)")
+		},
+		"tail": func(sb *sandbox) {
+			const syllables = "प्रिय स्त्री राष्ट्रीय क्या हिन्दी\nস্বাধীনতা শ্রী\nസ്വാതന്ത്ര്യം\nதமிழ் மொழி\nน้ำ ｶﾞｷﾞ\nend\n"
+			tw := startTwins(sb, "tail -f "+filepath.Base(sb.write("syllables", syllables)))
+			tw.agree("end")
+			require.Contains(sb.t, tw.tmux("capture-pane", "-p", "-t", "berth:"), syllables)
 		},
 		"tmux": func(sb *sandbox) {
 			sb.write("inner.conf", "set -g prefix C-a\nset -g status-right fixed\nset -g automatic-rename off\nset -g default-command 'exec sh'\n")

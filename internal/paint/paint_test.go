@@ -297,6 +297,15 @@ func TestAnEmojiErasesAllOfAWideCharacterThatItHalfCovers(t *testing.T) {
 	})
 }
 
+func TestTheEndOfASyllableErasesItsCell(t *testing.T) {
+	t.Parallel()
+	withRig(t, full, func(t *testing.T, r rig) {
+		r.paints("abc")
+		require.Contains(t, r.paints("\rप्रि"), "\x1b[X\u093f")
+		require.Equal(t, "प्रि", r.outer.row(0))
+	})
+}
+
 func TestNoBareSGRIsWrittenInsideALink(t *testing.T) {
 	t.Parallel()
 	withRig(t, full, func(t *testing.T, r rig) {

@@ -185,6 +185,8 @@ func (s *screen) putDoubtful(text string, width int) (overrun int) {
 			width++ // tmux would take what is left of that character for a part of this one
 		}
 		s.out = appendCSI(s.out, width, 'X')
+	} else if first, _ := utf8.DecodeRuneInString(text); unicode.In(first, unicode.Lo, unicode.Mc) {
+		s.out = appendCSI(s.out, 1, 'X') // drawn as part of the syllable before, it would leave the old cell
 	}
 	switch cols := s.size.Cols; {
 	case overrun <= cols:

@@ -1,6 +1,7 @@
 package vt
 
 import (
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -125,6 +126,10 @@ func (e *native) join(char rune, t traits) bool {
 	}
 	old := r.cells[x]
 	if t&follows != 0 && !old.isCluster() && traitsOf(old.char())&partial == 0 && !isJamo(char) {
+		return false
+	}
+	// A syllable goes on in the next cell, since programs give each of its letters their columns.
+	if old.width()+t.width() > 2 && !isJamo(char) && unicode.In(char, unicode.Letter, unicode.Mark) {
 		return false
 	}
 	text := utf8.AppendRune(r.appendText(e.cluster[:0], old), char)

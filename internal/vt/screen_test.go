@@ -109,6 +109,7 @@ func TestSequences(t *testing.T) {
 		{"Hangul from its letters", "\u1112\u1161\u11ab한", "\u1112\u1161\u11ab한", 4, 0},
 		{"a spacing vowel takes a column", "का|น้ำ", "का|น้ำ", 5, 0},
 		{"so does a conjunct's second letter", "क्ष", "क्ष", 2, 0},
+		{"a syllable of more columns takes more cells", "प्रिस्त्री", "प्रिस्त्री", 7, 0},
 		{"and a half-width voicing mark", "ｶﾞｷﾞ", "ｶﾞｷﾞ", 4, 0},
 		{"a spacing mark alone is shown", "\u093e \uff9e", "\u093e \uff9e", 3, 0},
 		{"so is an Arabic number sign", "\u06001", "\u06001", 2, 0},
