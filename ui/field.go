@@ -2,12 +2,12 @@ package ui
 
 import (
 	"strings"
-	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/clipperhouse/uax29/v2/graphemes"
 
 	"berth/internal/input"
+	"berth/internal/plain"
 	"berth/internal/vt"
 )
 
@@ -37,12 +37,7 @@ func (f *field) update(msg tea.Msg) bool {
 }
 
 func (f *field) insert(s string) {
-	s = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, strings.TrimRight(s, "\r\n"))
+	s = plain.Spaced(strings.TrimRight(s, "\r\n"))
 	if room := max(longestField-len(f.before)-len(f.after), 0); len(s) > room {
 		s = strings.ToValidUTF8(s[:room], "")
 	}

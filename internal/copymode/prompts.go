@@ -20,13 +20,13 @@ func (m *Model) goToPrompt(backward bool, count int) Result {
 		direction, notice = -1, "no earlier prompt"
 	}
 	from := m.cursor.Row
-	if start, ok := m.page.findMark(vt.PromptStart, from, -1); ok && backward && from == m.page.Top()+m.page.Cursor().Y {
+	if start, ok := m.page.findPrompt(from, -1); ok && backward && from == m.page.Top()+m.page.Cursor().Y {
 		if _, running := m.page.markWithin(vt.OutputStart, start.Row+1, m.page.Len()); !running {
 			from = start.Row // the prompt being typed at may have several rows, and is no destination
 		}
 	}
 	for range count {
-		at, ok := m.page.findMark(vt.PromptStart, from+direction, direction)
+		at, ok := m.page.findPrompt(from+direction, direction)
 		if !ok {
 			return Result{Notice: notice}
 		}
@@ -54,10 +54,10 @@ func (m *Model) takeOutput(yank bool) Result {
 	return Result{}
 }
 
-// findMark returns the first mark of a kind from a row on, upwards (-1) or downwards (1).
-func (p *page) findMark(mark vt.Mark, from, direction int) (vt.Position, bool) {
+// findPrompt returns the start of the first prompt from a row on, upwards (-1) or downwards (1).
+func (p *page) findPrompt(from, direction int) (vt.Position, bool) {
 	for number, n := from, p.Len(); number >= 0 && number < n; number += direction {
-		if col, ok := p.MarkAt(number, mark); ok {
+		if col, ok := p.MarkAt(number, vt.PromptStart); ok {
 			return vt.Position{Row: number, Col: col}, true
 		}
 	}
@@ -77,12 +77,12 @@ func (p *page) markWithin(mark vt.Mark, first, end int) (vt.Position, bool) {
 // outputAround returns the output of the command that a row belongs to. A prompt at which
 // nothing ran belongs to the command before it.
 func (p *page) outputAround(number int) (span, bool) {
-	next, finished := p.findMark(vt.PromptStart, number+1, 1)
+	next, finished := p.findPrompt(number+1, 1)
 	if !finished {
 		next.Row = p.Len() - 1
 	}
 	for {
-		prompt, prompted := p.findMark(vt.PromptStart, number, -1)
+		prompt, prompted := p.findPrompt(number, -1)
 		first := 0
 		if prompted {
 			first = prompt.Row + 1

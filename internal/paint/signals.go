@@ -4,7 +4,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
-	"unicode"
+
+	"berth/internal/plain"
 )
 
 const (
@@ -79,11 +80,4 @@ func (s *signals) drain(out []byte) []byte {
 }
 
 // label makes text safe to put inside a sequence.
-func label(text string) string {
-	return fmt.Sprintf("%.*s", maxLabel, strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text))
-}
+func label(text string) string { return fmt.Sprintf("%.*s", maxLabel, plain.Spaced(text)) }

@@ -1,7 +1,6 @@
 package vt
 
 import (
-	"strings"
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
@@ -32,29 +31,15 @@ func (t traits) width() int { return int(t & widthBits) }
 var traitPages [(unicode.MaxRune + 1) / 64]atomic.Pointer[[64]traits]
 
 func traitsOf(r rune) traits {
-	if t := cachedTraits(r); t != 0 {
-		return t
+	page := traitPages[r>>6].Load()
+	if page == nil {
+		page = new([64]traits)
+		for i := range page {
+			page[i] = probe(r&^63 + rune(i))
+		}
+		traitPages[r>>6].Store(page)
 	}
-	if traitPages[r>>6].Load() == nil {
-		loadTraits(r)
-	}
-	return cachedTraits(r)
-}
-
-// cachedTraits is small enough to inline. It gives 0 for a character that is not cached.
-func cachedTraits(r rune) traits {
-	if page := traitPages[r>>6].Load(); page != nil {
-		return page[r&63]
-	}
-	return 0
-}
-
-func loadTraits(r rune) {
-	page := new([64]traits)
-	for i := range page {
-		page[i] = probe(r&^63 + rune(i))
-	}
-	traitPages[r>>6].Store(page)
+	return page[r&63]
 }
 
 func probe(r rune) traits {
@@ -95,22 +80,4 @@ func takesAColumn(r rune) bool {
 func oneCluster(text []byte) bool {
 	clusters := graphemes.FromBytes(text)
 	return clusters.Next() && clusters.End() == len(text)
-}
-
-// printable returns text from a program as valid UTF-8 without control characters, cut to at most
-// limit bytes.
-func printable(text string, limit int) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, text)
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return strings.Clone(text[:limit])
 }

@@ -4,9 +4,9 @@
 // There are two emulators behind one interface: berth's own (native.go) and an adapter for vt10x.
 // Both hand out their contents as a Text, a snapshot that can be searched and captured.
 //
-// A screen is rows of 8-byte cells (row.go). A row that scrolls off becomes a record of UTF-8 and
-// style changes (record.go) in a block (block.go), and the history is a queue of blocks. Resizing
-// rewraps only the screen; a Text rewraps the history when it is first read.
+// A screen is rows (row.go) of 8-byte cells (cell_bits.go). A row that scrolls off becomes a record
+// of UTF-8 and style changes (record.go) in a block (block.go), and the history is a queue of blocks.
+// Resizing rewraps only the screen; a Text rewraps the history when it is first read.
 package vt
 
 import (

@@ -1,5 +1,11 @@
 package vt
 
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
 // The limits on what a program can make an emulator hold. docs/terminal.md lists them for users.
 const (
 	// maxParams is two more than xterm's. Further parameters are dropped.
@@ -26,3 +32,21 @@ const (
 	maxTitleStack = 10
 	maxKittyStack = 16
 )
+
+// printable returns text from a program as valid UTF-8 without control characters, cut to at most
+// limit bytes.
+func printable(text string, limit int) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, text)
+	if len(text) <= limit {
+		return text
+	}
+	for !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return strings.Clone(text[:limit])
+}

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// printRun is the fast path of print. It stops before the last column, and before any character
-// that is invalid or may join a cluster. It returns the bytes taken.
+// printRun is the fast path of print, and returns the bytes taken. It leaves the last column, any
+// character that is invalid or may join a cluster, and all but ASCII in the last seven bytes of p.
 func (e *native) printRun(p []byte) int {
 	r := e.rows[e.y]
 	r.allocate()
@@ -15,10 +15,10 @@ func (e *native) printRun(p []byte) int {
 	if start >= len(cells) || cells[start]&tailCell != 0 {
 		return 0
 	}
-	pen := r.intern(&e.pen)
+	bits := r.intern(&e.pen)
 	i, x := 0, start
 	for {
-		n := putASCII(cells[x:], p[i:], pen)
+		n := putASCII(cells[x:], p[i:], bits)
 		if i, x = i+n, x+n; i == len(p) || p[i] < utf8.RuneSelf {
 			break
 		}
@@ -28,7 +28,7 @@ func (e *native) printRun(p []byte) int {
 				break
 			}
 		}
-		n, width := putChars(cells[x:], p[i:], pen)
+		n, width := putChars(cells[x:], p[i:], bits)
 		if i, x = i+n, x+width; n == 0 || p[i] >= utf8.RuneSelf {
 			break
 		}
@@ -46,15 +46,15 @@ func (e *native) printRun(p []byte) int {
 	return i
 }
 
-func putASCII(cells []cell, p []byte, pen cell) int {
+func putASCII(cells []cell, p []byte, bits cell) int {
 	p = p[:min(len(p), len(cells))]
 	cells = cells[:len(p)]
-	pen |= oneByte
+	bits |= oneByte
 	for i, b := range p {
 		if b-' ' > '~'-' ' {
 			return i
 		}
-		cells[i] = pen | cell(b)
+		cells[i] = bits | cell(b)
 	}
 	return len(p)
 }
@@ -74,13 +74,13 @@ var sizeMasks = [8]uint32{1: 0xff, 2: 0xffff, 3: 0xffffff, 4: 0xffffffff}
 // putChars stores lone characters up to a stretch of ASCII, and returns their bytes and columns. It
 // looks eight bytes ahead, so it never takes the last of p. It has no branch on a character's length
 // or width, which in mixed text the processor guesses wrong.
-func putChars(cells []cell, p []byte, pen cell) (i, x int) {
+func putChars(cells []cell, p []byte, bits cell) (i, x int) {
 	for i+8 <= len(p) && x+1 < len(cells) {
 		ahead := binary.LittleEndian.Uint64(p[i : i+8])
 		if ahead&0x8080808080808080 == 0 || byte(ahead) < ' ' {
 			break
 		}
-		size := sizes >> (ahead >> 2 & 0x3c) & 7
+		size := sizes >> (ahead >> 2 & 0x3c) & 7 // shifts by four times the first byte's high half
 		text := uint32(ahead) & sizeMasks[size]
 		slot := &loneCells[text*0x9e3779b1>>(32-loneCellBits)]
 		c := cell(slot.Load())
@@ -91,8 +91,8 @@ func putChars(cells []cell, p []byte, pen cell) (i, x int) {
 			slot.Store(uint64(c))
 		}
 		last := x + c.width() - 1
-		cells[last] = pen | tailCell
-		cells[x] = pen | c
+		cells[last] = bits | tailCell // a narrow character goes over it at once
+		cells[x] = bits | c
 		i, x = i+int(size), last+1
 	}
 	return i, x

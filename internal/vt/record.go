@@ -82,15 +82,16 @@ func encodeRow(text, ops []byte, r *row) (_, _ []byte, width int) {
 	return text, ops, width
 }
 
-// appendChars appends the leading cells that are single characters in one pen, and counts them.
-func appendChars(text []byte, cells []cell, pen cell) ([]byte, int) {
+// appendChars appends the leading cells that are single characters in one pen, and counts them. It
+// counts their tails too, which have no text.
+func appendChars(text []byte, cells []cell, bits cell) ([]byte, int) {
 	text = slices.Grow(text, len(cells)*utf8.UTFMax)
 	room := text[len(text):cap(text)]
-	x := copyASCII(room, cells, pen)
+	x := copyASCII(room, cells, bits)
 	n := x
 	for ; x < len(cells); x++ {
 		c := cells[x]
-		if c&(penBits|clusterCell) != pen || c == pen {
+		if c&(penBits|clusterCell) != bits || c == bits {
 			break
 		}
 		binary.LittleEndian.PutUint32(room[n:n+utf8.UTFMax:n+utf8.UTFMax], uint32(c))
@@ -99,11 +100,11 @@ func appendChars(text []byte, cells []cell, pen cell) ([]byte, int) {
 	return text[:len(text)+n], x
 }
 
-func copyASCII(dst []byte, cells []cell, pen cell) int {
+func copyASCII(dst []byte, cells []cell, bits cell) int {
 	dst = dst[:len(cells)]
-	pen |= oneByte
+	bits |= oneByte
 	for i, c := range cells {
-		if c^pen >= utf8.RuneSelf {
+		if c^bits >= utf8.RuneSelf {
 			return i
 		}
 		dst[i] = byte(c)
@@ -142,50 +143,6 @@ func appendColor(dst []byte, c Color) []byte {
 	}
 	return dst
 }
-
-func appendSized[T string | []byte](dst []byte, data T) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(data))), data...)
-}
-
-// reader takes values off the front of stored bytes. Past their end it gives zeros and is bad.
-type reader struct {
-	rest []byte
-	bad  bool
-}
-
-func (in *reader) byte() byte {
-	if b := in.take(1); len(b) > 0 {
-		return b[0]
-	}
-	return 0
-}
-
-func (in *reader) number() int {
-	if len(in.rest) > 0 && in.rest[0] < 0x80 {
-		n := int(in.rest[0])
-		in.rest = in.rest[1:]
-		return n
-	}
-	n, size := binary.Uvarint(in.rest)
-	if size <= 0 || n >= 1<<31 {
-		in.rest, in.bad = nil, true
-		return 0
-	}
-	in.rest = in.rest[size:]
-	return int(n)
-}
-
-func (in *reader) take(n int) []byte {
-	if n > len(in.rest) {
-		in.rest, in.bad = nil, true
-		return nil
-	}
-	b := in.rest[:n:n]
-	in.rest = in.rest[n:]
-	return b
-}
-
-func (in *reader) sized() []byte { return in.take(in.number()) }
 
 func (in *reader) color(kind byte) Color {
 	switch Color(kind&3) << 24 {

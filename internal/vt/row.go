@@ -148,6 +148,7 @@ func (r *row) tidyClusters() {
 // cluster returns the text of a cell that holds one.
 func (r *row) cluster(c cell) []byte { return r.clusters[uint32(c):][:c.size()] }
 
+// appendText appends a cell's text, and may write to four bytes of dst's spare capacity.
 func (r *row) appendText(dst []byte, c cell) []byte {
 	if c.isCluster() {
 		return append(dst, r.cluster(c)...)
