@@ -40,6 +40,7 @@ nfpms:
       - { src: internal/cli/completions/berth.zsh, dst: /usr/share/zsh/vendor-completions/_berth }
       - { src: internal/cli/completions/berth.fish, dst: /usr/share/fish/vendor_completions.d/berth.fish }
       - { src: README.md, dst: /usr/share/doc/berth/README.md }
+      - { src: CONTRIBUTING.md, dst: /usr/share/doc/berth/CONTRIBUTING.md }
       - { src: docs/*, dst: /usr/share/doc/berth/docs/ }
 
 checksum:
