@@ -143,6 +143,16 @@ func TestEchoIsPaintedAtOnceAndAFloodIsCoalesced(t *testing.T) {
 	})
 }
 
+func TestANewPanesPromptIsPaintedAtOnce(t *testing.T) {
+	t.Parallel()
+	withRig(t, full, func(t *testing.T, r rig) {
+		shell := newProgram(40, 10)
+		r.Show(wholeScreen(shell))
+		shell.print("$")
+		require.Equal(t, "$", r.outer.row(0), "before any time has passed")
+	})
+}
+
 func TestAFloodDoesNotDelayTheEchoOfAnotherPane(t *testing.T) {
 	t.Parallel()
 	withRig(t, full, func(t *testing.T, r rig) {

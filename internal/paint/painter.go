@@ -172,8 +172,11 @@ func (p *Painter) paint(now time.Time) {
 		s.clear(p.size)
 	}
 	for _, f := range p.stage.feeds {
-		if f.stale && f.pace.ready(now) && f.pull(now) {
-			f.pace.charge(now, f.changed)
+		// The first copy brings every row, but is no sign of a flood.
+		if first := f.rows == nil; f.stale && f.pace.ready(now) && f.pull(now) {
+			if !first {
+				f.pace.charge(now, f.changed)
+			}
 			p.stage.follow(f, s.dirty)
 		}
 		if f.stale {
