@@ -89,7 +89,10 @@ type bench struct {
 
 func (b *bench) round(tg target, only []string) {
 	for _, t := range tests {
-		if slices.Contains(only, t.name) && (t.suits == nil || t.suits(tg)) {
+		if !slices.Contains(only, t.name) || t.suits != nil && !t.suits(tg) {
+			continue
+		}
+		for range max(samples[t.name], 1) {
 			b.measure(t.name, tg, func(s *session) error {
 				return t.run(s, func(metric string, value float64) { b.report.compared.add(metric, tg.name, value) })
 			})

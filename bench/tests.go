@@ -15,6 +15,10 @@ type test struct {
 	run   func(*session, recorder) error
 }
 
+// samples says how often a round repeats the tests that time one short event. A single sample of
+// those can be off by half on a virtual machine.
+var samples = map[string]int{"start": 9, "throughput": 3}
+
 var tests = []test{
 	{"start", nil, coldStart},
 	{"echo", nil, launched(func(s *session, record recorder) error { return echoLatency(s, "key echo", record) })},
