@@ -27,7 +27,7 @@ func main() {
 		guest(os.Args[2:])
 		return
 	}
-	rounds := flag.Int("rounds", 3, "rounds; targets alternate within each, and the median is shown")
+	rounds := flag.Int("rounds", 3, "rounds; targets take turns at each test, and the median is shown")
 	only := flag.String("only", strings.Join(testNames(), ","), "the tests to run")
 	flag.Parse()
 	if err := run(*rounds, strings.Split(*only, ","), flag.Args()); err != nil {
@@ -66,16 +66,19 @@ func run(rounds int, only, args []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	b := bench{ctx: ctx, scratch: scratch, report: report{targets: targets}}
+	before := readTicks()
 	for round := range rounds {
-		for _, tg := range targets {
-			log.Printf("round %d of %d: %s", round+1, rounds, tg.name)
-			b.round(tg, only)
+		log.Printf("round %d of %d", round+1, rounds)
+		b.compare(only)
+		if i := slices.IndexFunc(targets, isBerth); i >= 0 && slices.Contains(only, "scale") {
+			b.scale(targets[i])
 		}
 	}
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
 	fmt.Print(b.report.markdown(machine(), rounds))
+	fmt.Printf("\nThe host withheld %.0f%% of the processor time that was asked for.\n", 100*readTicks().stolenSince(before))
 	return errors.Join(b.failures...)
 }
 
@@ -87,20 +90,23 @@ type bench struct {
 	failures []error
 }
 
-func (b *bench) round(tg target, only []string) {
+// compare has the targets take turns at each sample, since a machine's speed drifts within minutes.
+func (b *bench) compare(only []string) {
 	for _, t := range tests {
-		if !slices.Contains(only, t.name) || t.suits != nil && !t.suits(tg) {
+		if !slices.Contains(only, t.name) {
 			continue
 		}
-		for range max(samples[t.name], 1) {
-			b.measure(t.name, tg, func(s *session) error {
-				return t.run(s, func(metric string, value float64) { b.report.compared.add(metric, tg.name, value) })
-			})
+		for _, tg := range slices.Repeat(b.report.targets, max(samples[t.name], 1)) {
+			if t.suits == nil || t.suits(tg) {
+				b.measure(t.name, tg, func(s *session) error {
+					return t.run(s, func(metric string, value float64) { b.report.compared.add(metric, tg.name, value) })
+				})
+			}
 		}
 	}
-	if !slices.Contains(only, "scale") || !isBerth(tg) {
-		return
-	}
+}
+
+func (b *bench) scale(tg target) {
 	for _, t := range scaleTests {
 		for i, n := range t.sizes {
 			b.measure("scale", tg, func(s *session) error {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -98,13 +97,3 @@ func sumField(path, label string) (sum float64) {
 }
 
 // machine describes the hardware in a few words.
-func machine() string {
-	cpu := runtime.GOARCH
-	info, _ := os.ReadFile("/proc/cpuinfo")
-	for line := range strings.Lines(string(info)) {
-		if label, name, _ := strings.Cut(line, ":"); strings.TrimSpace(label) == "model name" {
-			cpu = strings.TrimSpace(name)
-		}
-	}
-	return fmt.Sprintf("%d cores of %s, %.0f GB, %s", runtime.NumCPU(), cpu, sumField("/proc/meminfo", "MemTotal:")/(1<<20), runtime.Version())
-}
