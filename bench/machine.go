@@ -7,6 +7,7 @@ import (
 	"strings"
 )
 
+// machine describes the hardware in a few words.
 func machine() string {
 	cpu := runtime.GOARCH
 	info, _ := os.ReadFile("/proc/cpuinfo")

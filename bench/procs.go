@@ -95,5 +95,3 @@ func sumField(path, label string) (sum float64) {
 	}
 	return sum
 }
-
-// machine describes the hardware in a few words.
