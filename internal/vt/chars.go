@@ -43,7 +43,7 @@ func traitsOf(r rune) traits {
 }
 
 func probe(r rune) traits {
-	if unicode.IsControl(r) || !utf8.ValidRune(r) {
+	if unicode.IsControl(r) {
 		return 0
 	}
 	var buf [16]byte
