@@ -212,15 +212,17 @@ func TestManyTerminalsLeaveNothingBehind(t *testing.T) {
 	sb := newShellSandbox(t, "sh")
 	few, many := testenv.Scale(2, 50), testenv.Scale(20, 500)
 	// Between them the terminals hold text that does not compress, far more than the memory's noise.
-	noise := 12 << 20 / many
+	filler := 12 << 20 / many
 	if raceDetector() {
-		noise = 1 // its own memory hides the server's
+		filler = 1 // its own memory hides the server's
 	}
 	var pids []int
 	cycle := func(count int) (perTerminal time.Duration, open daemonUsage) {
 		began := time.Now()
 		for n := range count {
-			sb.ok("run", "--name", strconv.Itoa(n), "--quiet", "-c", fmt.Sprintf("head -c %d /dev/urandom | base64", noise))
+			name := strconv.Itoa(n)
+			require.Equal(t, "hi\n", sb.ok("run", "--name", name, "--", "echo", "hi"))
+			sb.ok("run", "--name", name, "--quiet", "-c", fmt.Sprintf("head -c %d /dev/urandom | base64", filler))
 		}
 		require.Len(t, sb.ls(), count)
 		open = sb.daemonUsage(pids...)
