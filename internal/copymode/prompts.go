@@ -65,7 +65,7 @@ func (p *page) findPrompt(from, direction int) (vt.Position, bool) {
 }
 
 // markWithin returns the first mark of a kind on the rows from first up to end.
-func (p *page) markWithin(mark vt.Mark, first, end int) (vt.Position, bool) {
+func (p *page) markWithin(mark vt.CommandBoundary, first, end int) (vt.Position, bool) {
 	for number := first; number < end; number++ {
 		if col, ok := p.MarkAt(number, mark); ok {
 			return vt.Position{Row: number, Col: col}, true
@@ -120,7 +120,7 @@ func (p *page) belowInput(prompt, next vt.Position) span {
 // outputEnd returns where the output that starts at a place ends.
 func (p *page) outputEnd(start vt.Position) vt.Position {
 	for number := start.Row; number < p.Len(); number++ {
-		for _, mark := range []vt.Mark{vt.OutputEnd, vt.PromptStart} {
+		for _, mark := range []vt.CommandBoundary{vt.OutputEnd, vt.PromptStart} {
 			col, ok := p.MarkAt(number, mark)
 			if end := (vt.Position{Row: number, Col: col}); ok && !end.Before(start) {
 				return end

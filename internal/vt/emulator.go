@@ -41,6 +41,9 @@ type Emulator interface {
 	ResetModes()
 	// SetOuter gives the answers to colour and size queries.
 	SetOuter(Outer)
+	// SetScrollback changes Options.Scrollback and Options.ScrollbackBytes, and drops at once what
+	// they leave no room for.
+	SetScrollback(rows, bytes int)
 	// Freeze takes a snapshot of the screen, with or without the history. It is cheap.
 	Freeze(history bool) *Text
 	// Save takes a cheap snapshot of the whole state. The function that it returns encodes the

@@ -85,7 +85,7 @@ func (t *term) observe() observed {
 		o.Screen = append(o.Screen, t.row(y))
 	}
 	for i := range text.Len() {
-		for mark := range Mark(markKinds) {
+		for mark := range CommandBoundary(markKinds) {
 			if col, ok := text.MarkAt(i, mark); ok {
 				o.Marks = append(o.Marks, fmt.Sprintf("%c %d,%d", 'A'+mark, col, i))
 			}

@@ -26,6 +26,10 @@ func (h *history) push(r *row) {
 	if !r.wrapped && h.recent < h.maxLines {
 		h.recent++
 	}
+	h.sealIfFull()
+}
+
+func (h *history) sealIfFull() {
 	if h.tail.size >= h.blockLimit() {
 		sealed := h.tail
 		h.append(sealed)
@@ -48,6 +52,34 @@ func (h *history) append(b block) {
 			h.spare = oldest
 		}
 	}
+}
+
+// setLimits builds the history again from the lines that both the old and the new limits allow.
+func (h *history) setLimits(maxLines, maxBytes int) {
+	if maxLines == h.maxLines && maxBytes == h.maxBytes {
+		return
+	}
+	blocks, _ := h.snapshot()
+	skip := h.lines + h.tail.lines - min(maxLines, h.maxLines)
+	*h = history{maxLines: maxLines, maxBytes: maxBytes, recent: min(h.recent, maxLines)}
+	if maxLines == 0 {
+		return
+	}
+	for _, b := range blocks {
+		if b.lines < skip {
+			skip -= b.lines
+			continue
+		}
+		for _, rec := range b.records() {
+			if skip <= 0 {
+				h.tail.addRecord(rec, b.cols)
+				h.sealIfFull()
+			} else if !rec.wrapped {
+				skip--
+			}
+		}
+	}
+	h.compact()
 }
 
 // longLine is a length, in cells, up to which a line is rewrapped whole on any screen.

@@ -36,6 +36,32 @@ func TestHistoryKeepsExactlyItsLines(t *testing.T) {
 	}
 }
 
+func TestChangingTheLimitsOfALiveScreen(t *testing.T) {
+	t.Parallel()
+	e := termWith(Options{Size: Size{Cols: 20, Rows: 1}, Scrollback: 9000}).print(numbered(0, 12000))
+	before := e.Freeze(true)
+	shows := func(want string) {
+		t.Helper()
+		assert.Equal(t, want+"\n", captured(e.Freeze(true)))
+		require.NoError(t, checkIntegrity(e.Emulator))
+	}
+	e.SetScrollback(100, 0)
+	shows(numbered(11900, 12000))
+	e.SetScrollback(5000, 0)
+	shows(numbered(11900, 12000))
+	e.print(numbered(12000, 18000))
+	shows(numbered(13000, 18000))
+
+	e.SetScrollback(5000, 8000)
+	kept := captured(e.Freeze(true))
+	assert.InDelta(t, 6000, len(kept), 2000)
+	shows(numbered(0, 18000)[len(numbered(0, 18000))-len(kept)+1:])
+	e.SetScrollback(0, 0)
+	e.print("gone\n")
+	shows("")
+	assert.Equal(t, numbered(3000, 12000)+"\n", captured(before), "an earlier snapshot")
+}
+
 func TestWhatJoinsTheHistory(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ input, want string }{

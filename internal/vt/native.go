@@ -88,8 +88,7 @@ type switches struct {
 
 func newNative(o Options) *native {
 	e := &native{options: o, size: o.Size.bounded()}
-	e.history.maxLines = max(o.Scrollback, 0)
-	e.history.maxBytes = cmp.Or(max(o.ScrollbackBytes, 0), DefaultScrollbackBytes)
+	e.SetScrollback(o.Scrollback, o.ScrollbackBytes)
 	e.screens[primary].rows = blankRows(e.size)
 	e.hardReset()
 	return e
@@ -114,6 +113,10 @@ func (e *native) Frames() uint64       { return e.frames }
 func (e *native) Title() string        { return e.title }
 func (e *native) Dir() string          { return e.dir }
 func (e *native) SetOuter(outer Outer) { e.outer = outer }
+
+func (e *native) SetScrollback(rows, bytes int) {
+	e.history.setLimits(max(rows, 0), cmp.Or(max(bytes, 0), DefaultScrollbackBytes))
+}
 
 func (e *native) Cursor() Cursor {
 	return Cursor{X: e.x, Y: e.y, Visible: !e.hideCursor, Shape: e.cursorShape}

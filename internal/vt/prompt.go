@@ -58,7 +58,7 @@ func (e *native) shellMark(args string) {
 	}
 }
 
-func (e *native) mark(kind Mark) { e.rows[e.y].marks[kind] = uint16(e.column() + 1) }
+func (e *native) mark(kind CommandBoundary) { e.rows[e.y].marks[kind] = uint16(e.column() + 1) }
 
 // column returns the cursor's place in its row's text: past the last column if a wrap is pending.
 func (c *cursor) column() int {
@@ -70,7 +70,7 @@ func (c *cursor) column() int {
 
 // promptRow returns the first row of the line that holds the current prompt's mark of a kind,
 // looking up from row y of the primary screen. Without such a mark it takes the line of row y.
-func (e *native) promptRow(y int, kind Mark) int {
+func (e *native) promptRow(y int, kind CommandBoundary) int {
 	rows := e.screens[primary].rows
 	for at := y; at >= 0; at-- {
 		if marks := rows[at].marks; marks[kind] > 0 {

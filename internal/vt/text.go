@@ -38,15 +38,16 @@ type Position struct{ Row, Col int }
 // Before reports whether p comes before q in reading order.
 func (p Position) Before(q Position) bool { return p.Row < q.Row || p.Row == q.Row && p.Col < q.Col }
 
-// Mark is a point in a shell's cycle, reported with OSC 133.
-type Mark uint8
+// CommandBoundary is where a prompt, a typed line or a command's output starts or ends. A shell
+// marks these places with OSC 133.
+type CommandBoundary uint8
 
-// The marks.
+// The boundaries.
 const (
-	PromptStart Mark = iota // A
-	InputStart              // B
-	OutputStart             // C
-	OutputEnd               // D
+	PromptStart CommandBoundary = iota // A
+	InputStart                         // B
+	OutputStart                        // C
+	OutputEnd                          // D
 
 	markKinds = 4
 )
@@ -127,8 +128,8 @@ func (t *Text) RowText(i int) string {
 
 func trimSpaces(text []byte) []byte { return bytes.TrimRight(text, " ") }
 
-// MarkAt returns the column of a kind of mark, if row i has one. It may be Cols.
-func (t *Text) MarkAt(i int, mark Mark) (col int, ok bool) {
+// MarkAt returns the column at which row i marks a boundary, if it does. It may be Cols.
+func (t *Text) MarkAt(i int, mark CommandBoundary) (col int, ok bool) {
 	// Marks are a record's last ops, of three or four bytes each.
 	ops := t.record(i).ops
 	if len(ops) < 3 || bytes.IndexByte(ops[max(0, len(ops)-4*markKinds):], byte(mark)) < 0 {

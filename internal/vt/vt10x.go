@@ -173,6 +173,9 @@ func (e *vt10xEmulator) ResetModes() {
 	e.restart()
 }
 
+// SetScrollback does nothing, as there is no history.
+func (e *vt10xEmulator) SetScrollback(int, int) {}
+
 func (e *vt10xEmulator) Save() func() []byte {
 	e.syncRows()
 	return e.native.Save()
