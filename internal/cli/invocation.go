@@ -31,7 +31,7 @@ func (in *invocation) client() (*client.Client, error) {
 	c := client.New(paths)
 	c.OnRemark = func(text string) { remark("%s", text) }
 	// A key that is bad starts no server.
-	c.BeforeStart = func(_ context.Context, key proto.Key) error { return server.VetKey(paths, key) }
+	c.BeforeStart = func(_ context.Context, key proto.Key) error { return server.CheckKey(paths, key) }
 	return c, nil
 }
 

@@ -22,11 +22,11 @@ SIGTERM or Ctrl-C saves the tabs, closes the terminals and exits; the next serve
 			inherit := flags.Bool("inherit", false, "take over the descriptors that berth started this process with")
 			_ = flags.MarkHidden("inherit")
 			return func(_ context.Context, in *invocation) error {
-				seat, err := takeSeat(in, *inherit)
+				owner, err := takeOwnership(in, *inherit)
 				if err != nil {
 					return err
 				}
-				return server.Run(seat)
+				return server.Run(owner)
 			}
 		},
 	})
@@ -37,7 +37,7 @@ SIGTERM or Ctrl-C saves the tabs, closes the terminals and exits; the next serve
 	})
 }
 
-func takeSeat(in *invocation, inherit bool) (*daemon.Seat, error) {
+func takeOwnership(in *invocation, inherit bool) (*daemon.Ownership, error) {
 	if inherit {
 		return daemon.Inherit()
 	}

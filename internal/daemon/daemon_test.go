@@ -60,14 +60,14 @@ func testPaths(t *testing.T, socket string) Paths {
 	return Paths{Socket: filepath.Join(dir, socket), State: filepath.Join(dir, "state")}
 }
 
-func TestSeatIsPrivateAndHeldByOne(t *testing.T) {
+func TestOwnershipIsPrivateAndHeldByOne(t *testing.T) {
 	for _, socket := range []string{"run/s", strings.Repeat("long/", 60) + strings.Repeat("s", 200)} {
 		paths := testPaths(t, socket)
 		_, err := Dial(t.Context(), paths, false)
 		require.ErrorIs(t, err, ErrNoServer)
 		assert.NoDirExists(t, paths.State, "asking creates nothing")
 
-		seat, err := take(paths)
+		owner, err := take(paths)
 		require.NoError(t, err)
 		for path, mode := range map[string]fs.FileMode{paths.Socket: 0o600, filepath.Dir(paths.Socket): 0o700, paths.State: 0o700} {
 			info, err := os.Stat(path)
@@ -83,7 +83,7 @@ func TestSeatIsPrivateAndHeldByOne(t *testing.T) {
 		_, err = take(Paths{Socket: paths.Socket, State: paths.State + "2"})
 		require.ErrorIs(t, err, errLocked, "a live socket is not replaced")
 
-		seat.Leave()
+		owner.Release()
 		_, err = Dial(t.Context(), paths, false)
 		require.ErrorIs(t, err, ErrNoServer)
 	}
@@ -91,14 +91,14 @@ func TestSeatIsPrivateAndHeldByOne(t *testing.T) {
 
 func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	paths := testPaths(t, "s")
-	seat, err := take(paths)
+	owner, err := take(paths)
 	require.NoError(t, err)
-	seat.close()
+	owner.close()
 	_, err = Dial(t.Context(), paths, false)
 	require.ErrorIs(t, err, ErrNoServer)
-	seat, err = take(paths)
+	owner, err = take(paths)
 	require.NoError(t, err)
-	seat.Leave()
+	owner.Release()
 
 	require.NoError(t, os.WriteFile(paths.Socket, []byte("notes"), 0o600))
 	_, err = take(paths)
@@ -109,9 +109,9 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 func TestLockMovesBesideTheSocketWhenStateCannotBeWritten(t *testing.T) {
 	paths := testPaths(t, "s")
 	require.NoError(t, os.WriteFile(paths.State, nil, 0o600))
-	seat, err := take(paths)
+	owner, err := take(paths)
 	require.NoError(t, err)
-	defer seat.Leave()
+	defer owner.Release()
 	assert.True(t, locked(paths))
 }
 
@@ -135,13 +135,13 @@ func TestSocketFolderMustBeOurOwn(t *testing.T) {
 }
 
 func TestOwnPeerIsAccepted(t *testing.T) {
-	seat, err := take(testPaths(t, "s"))
+	owner, err := take(testPaths(t, "s"))
 	require.NoError(t, err)
-	defer seat.Leave()
-	listener, err := seat.Listener()
+	defer owner.Release()
+	listener, err := owner.Listener()
 	require.NoError(t, err)
 	defer listener.Close()
-	client, err := connect(seat.Paths.Socket)
+	client, err := connect(owner.Paths.Socket)
 	require.NoError(t, err)
 	defer client.Close()
 	conn, err := listener.AcceptUnix()

@@ -19,9 +19,9 @@ import (
 // ErrNoServer reports that no server runs, and none is about to.
 var ErrNoServer = errors.New("no server is running")
 
-// dialPatience is how long a caller waits for whoever holds the lock to listen or to let go.
+// dialTimeout is how long a caller waits for whoever holds the lock to listen or to let go.
 // A server that is stopping needs a few seconds for programs that ignore the hang-up.
-const dialPatience = 15 * time.Second
+const dialTimeout = 15 * time.Second
 
 // Dial connects to the server. If none runs it starts one, or with start false returns
 // ErrNoServer. While a server restarts, the connection waits for it in the socket's queue.
@@ -34,19 +34,19 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 	if err := checkSocketDir(paths.Socket); err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(dialPatience)
+	deadline := time.Now().Add(dialTimeout)
 	for pause := time.Millisecond; time.Now().Before(deadline); pause = min(2*pause, 50*time.Millisecond) {
 		conn, err := connect(paths.Socket)
 		switch {
 		case err == nil:
 			if err := CheckPeer(conn); err != nil {
 				_ = conn.Close()
-				return nil, socketTrouble(paths.Socket, err)
+				return nil, socketError(paths.Socket, err)
 			}
 			return conn, nil
 		case errors.Is(err, unix.EAGAIN): // its queue is full
 		case !nobodyListens(err):
-			return nil, socketTrouble(paths.Socket, err)
+			return nil, socketError(paths.Socket, err)
 		case !start && !locked(paths):
 			return nil, ErrNoServer
 		case start:
@@ -58,8 +58,8 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 				return nil, err
 			}
 		}
-		if pid := signer(paths); pid != 0 && pause > time.Millisecond {
-			_ = unix.Kill(pid, MendSignal)
+		if pid := lockPID(paths); pid != 0 && pause > time.Millisecond {
+			_ = unix.Kill(pid, RepairSignal)
 		}
 		select {
 		case <-time.After(pause):
@@ -67,7 +67,7 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 			return nil, ctx.Err()
 		}
 	}
-	return nil, fault.New(fault.Timeout, "a server (pid %d) is running, but does not listen at %s", signer(paths), paths.Socket).
+	return nil, fault.New(fault.Timeout, "a server (pid %d) is running, but does not listen at %s", lockPID(paths), paths.Socket).
 		WithHint("Its log is %s.", paths.Log())
 }
 
@@ -77,17 +77,17 @@ const launcher = `"$` + binaryVar + `" ` + keeperCommand + ` 3<&7 4<&- 5<&- 6<&-
 "$` + binaryVar + `" ` + serverCommand + ` ` + inheritFlag + ` 7<&- &
 `
 
-// launch takes the seat and hands it to a new server. Callers queue from the moment it listens.
+// launch takes the lock and the socket and hands them to a new server. Callers queue from the moment it listens.
 func launch(ctx context.Context, paths Paths, report func(string)) error {
-	seat, err := take(paths)
+	owner, err := take(paths)
 	if err != nil {
 		return err
 	}
 	// A caller that is already in the queue has to see a failed server hang up.
-	reporter, err := seat.spawn()
-	seat.close()
+	reporter, err := owner.spawn()
+	owner.close()
 	if err != nil {
-		seat.unlink()
+		owner.unlink()
 		return fmt.Errorf("cannot start the server: %w", err)
 	}
 	defer reporter.Close()
@@ -98,7 +98,7 @@ func launch(ctx context.Context, paths Paths, report func(string)) error {
 	return err
 }
 
-func (s *Seat) spawn() (reporter *os.File, err error) {
+func (o *Ownership) spawn() (reporter *os.File, err error) {
 	binary, err := keeper.OwnBinary("")
 	if err != nil {
 		return nil, err
@@ -119,8 +119,8 @@ func (s *Seat) spawn() (reporter *os.File, err error) {
 	}
 	defer keeper.CloseAll(theirs)
 
-	env := append(handoverEnv(s.Paths, binary.Installed, Cold), binaryVar+"="+path)
-	files := []int{s.lock, s.socket, serverLink, theirs, keeperLink}
+	env := append(handoverEnv(o.Paths, binary.Installed, OnDemand), binaryVar+"="+path)
+	files := []int{o.lock, o.socket, serverLink, theirs, keeperLink}
 	if scope := scopeCommand(); scope != nil && runLauncher(scope, env, files) == nil {
 		return reporter, nil
 	}

@@ -33,26 +33,26 @@ const (
 	keeperLinkFD                       = 3
 )
 
-// loadPatience is how long a new server may take to load its state.
-const loadPatience = 15 * time.Second
+// loadTimeout is how long a new server may take to load its state.
+const loadTimeout = 15 * time.Second
 
-// Arrival is how a server came by its seat.
-type Arrival string
+// Origin is how a server came to be the one at its paths.
+type Origin string
 
-// The arrivals.
+// The origins.
 const (
-	Foreground Arrival = "foreground"
-	Cold       Arrival = "cold"
-	Restarted  Arrival = "restarted"
-	Upgraded   Arrival = "upgraded"
-	// Retired is a foreground server that has passed the seat on. It may only StandBy.
-	Retired Arrival = "retired"
+	Foreground Origin = "foreground"
+	OnDemand   Origin = "cold"
+	Restarted  Origin = "restarted"
+	Upgraded   Origin = "upgraded"
+	// Replaced is a foreground server that has a successor. It may only ForwardSignals.
+	Replaced Origin = "retired"
 )
 
 // handover is the value of handoverVar.
 type handover struct {
 	Version   int        `json:"version"`
-	Arrival   Arrival    `json:"arrival"`
+	Origin    Origin     `json:"arrival"`
 	Socket    store.Text `json:"socket"`
 	State     store.Text `json:"state"`
 	Config    store.Text `json:"config"`
@@ -68,8 +68,8 @@ type report struct {
 
 func serverArgs(program string) []string { return []string{program, serverCommand, inheritFlag} }
 
-func handoverEnv(paths Paths, installed string, arrival Arrival) []string {
-	h := handover{handoverVersion, arrival, store.Text(paths.Socket), store.Text(paths.State), store.Text(paths.Config), store.Text(installed)}
+func handoverEnv(paths Paths, installed string, origin Origin) []string {
+	h := handover{handoverVersion, origin, store.Text(paths.Socket), store.Text(paths.State), store.Text(paths.Config), store.Text(installed)}
 	env := envvar.Unset(os.Environ(), handoverVar, binaryVar, keeper.CrashesVar, "BERTH_TERMINAL", "BERTH_RUN")
 	return append(env, handoverVar+"="+string(h.encode()))
 }
@@ -96,89 +96,89 @@ func (h handover) paths() Paths {
 	return Paths{Socket: string(h.Socket), State: string(h.State), Config: string(h.Config)}
 }
 
-// Inherit takes the seat that this process was started with.
-func Inherit() (*Seat, error) {
+// Inherit takes the lock and socket that this process was started with.
+func Inherit() (*Ownership, error) {
 	h, err := readHandover(serverCommand + " " + inheritFlag)
 	if err != nil {
 		return nil, err
 	}
-	if h.Arrival == Retired {
-		return &Seat{Paths: h.paths(), Arrival: Retired}, nil
+	if h.Origin == Replaced {
+		return &Ownership{Paths: h.paths(), Origin: Replaced}, nil
 	}
-	seat := &Seat{Paths: h.paths(), Arrival: h.Arrival, installed: string(h.Installed), lock: lockFD, socket: socketFD, link: linkFD}
-	seat.socketFile, _ = os.Lstat(seat.Paths.Socket)
-	seat.Crashes, _ = strconv.Atoi(os.Getenv(keeper.CrashesVar))
-	if h.Arrival == Restarted {
-		settle(linkFD)
+	owner := &Ownership{Paths: h.paths(), Origin: h.Origin, installed: string(h.Installed), lock: lockFD, socket: socketFD, link: linkFD}
+	owner.socketFile, _ = os.Lstat(owner.Paths.Socket)
+	owner.Crashes, _ = strconv.Atoi(os.Getenv(keeper.CrashesVar))
+	if h.Origin == Restarted {
+		detachFromCaller(linkFD)
 	} else {
-		settle(reportFD)
-		seat.reporter = os.NewFile(reportFD, "report")
+		detachFromCaller(reportFD)
+		owner.reporter = os.NewFile(reportFD, "report")
 	}
 	if h.Version > handoverVersion {
 		err := fault.New(fault.Version, "this berth is too old to take over from the running server")
-		seat.Fail(err)
+		owner.Fail(err)
 		return nil, err
 	}
-	return seat, nil
+	return owner, nil
 }
 
-// TakeBequest returns what the old server gave to Pass. It is nil after any other arrival, and if
+// ReadPausedState returns what the old server gave to StartSuccessor. It is nil after any other origin, and if
 // that server died meanwhile.
-func (s *Seat) TakeBequest() []byte {
-	if s.Arrival != Upgraded {
+func (o *Ownership) ReadPausedState() []byte {
+	if o.Origin != Upgraded {
 		return nil
 	}
-	return readBequest(s.reporter)
+	return readPausedState(o.reporter)
 }
 
-// A bequest travels on the report's socket, as a big-endian 64-bit length and that many bytes.
-func writeBequest(w io.Writer, bequest []byte) {
+// The paused state travels on the report's socket, as a big-endian 64-bit length and that many bytes.
+func writePausedState(w io.Writer, paused []byte) {
 	// A successor that does not read it says why in its report, or by its exit.
-	if binary.Write(w, binary.BigEndian, int64(len(bequest))) == nil {
-		_, _ = w.Write(bequest)
+	if binary.Write(w, binary.BigEndian, int64(len(paused))) == nil {
+		_, _ = w.Write(paused)
 	}
 }
 
-func readBequest(r io.Reader) []byte {
+func readPausedState(r io.Reader) []byte {
 	var size int64
 	if binary.Read(r, binary.BigEndian, &size) != nil {
 		return nil
 	}
-	bequest, err := io.ReadAll(io.LimitReader(r, size))
-	if err != nil || int64(len(bequest)) != size {
+	paused, err := io.ReadAll(io.LimitReader(r, size))
+	if err != nil || int64(len(paused)) != size {
 		return nil
 	}
-	return bequest
+	return paused
 }
 
 // Loaded tells whoever started this server that it has read its state. After an upgrade it then
 // waits for the old server to exit.
-func (s *Seat) Loaded(notices []string) {
-	if s.reporter == nil {
+func (o *Ownership) Loaded(notices []string) {
+	if o.reporter == nil {
 		return
 	}
-	_ = json.NewEncoder(s.reporter).Encode(report{Version: handoverVersion, Notices: notices})
-	if s.Arrival == Upgraded {
-		_, _ = io.Copy(io.Discard, s.reporter)
+	_ = json.NewEncoder(o.reporter).Encode(report{Version: handoverVersion, Notices: notices})
+	if o.Origin == Upgraded {
+		_, _ = io.Copy(io.Discard, o.reporter)
 	}
-	_ = s.reporter.Close()
+	_ = o.reporter.Close()
 }
 
-// Fail tells whoever started this server why it cannot serve. A seat that another server or the
-// keeper still has a use for stays theirs.
-func (s *Seat) Fail(err error) {
-	if s.Arrival == Cold || s.Arrival == Foreground {
-		s.Leave()
+// Fail tells whoever started this server why it cannot serve. The lock and socket stay with
+// another server or the keeper that still has a use for them.
+func (o *Ownership) Fail(err error) {
+	if o.Origin == OnDemand || o.Origin == Foreground {
+		o.Release()
 	}
-	if s.reporter != nil {
-		_ = json.NewEncoder(s.reporter).Encode(report{Version: handoverVersion, Error: fault.From(err)})
+	if o.reporter != nil {
+		_ = json.NewEncoder(o.reporter).Encode(report{Version: handoverVersion, Error: fault.From(err)})
 	}
 }
 
-// Pass starts program as this server's successor and waits until it has loaded the state and the
-// bequest. After that the caller must Retire, touching nothing. On an error the successor is gone again.
-func (s *Seat) Pass(program string, bequest []byte) error {
-	link, err := s.keeper.Join()
+// StartSuccessor starts program as this server's successor and waits until it has loaded the state and the
+// paused state. After that the caller must ExitAfterHandOver, touching nothing. On an error the successor is gone again.
+func (o *Ownership) StartSuccessor(program string, paused []byte) error {
+	link, err := o.keeper.Join()
 	if err != nil {
 		return err
 	}
@@ -187,13 +187,13 @@ func (s *Seat) Pass(program string, bequest []byte) error {
 		keeper.CloseAll(link)
 		return err
 	}
-	pid, err := keeper.Detach(program, serverArgs(program), handoverEnv(s.Paths, program, Upgraded), nil, []int{s.lock, s.socket, link, theirs})
+	pid, err := keeper.Detach(program, serverArgs(program), handoverEnv(o.Paths, program, Upgraded), nil, []int{o.lock, o.socket, link, theirs})
 	keeper.CloseAll(link, theirs)
 	if err == nil {
-		go writeBequest(reporter, bequest)
-		if _, err = awaitReport(context.Background(), reporter, s.Paths); err == nil {
-			// The successor goes on when this closes, which the seat leaves to the process's exit.
-			s.reporter = reporter
+		go writePausedState(reporter, paused)
+		if _, err = awaitReport(context.Background(), reporter, o.Paths); err == nil {
+			// The successor goes on when this closes, which is left to the process's exit.
+			o.reporter = reporter
 			return nil
 		}
 		proc.EndTree(pid, 0)
@@ -220,7 +220,7 @@ func readReport(from io.Reader) (r report, err error) {
 }
 
 func awaitReport(ctx context.Context, reporter *os.File, paths Paths) (notices []string, err error) {
-	_ = reporter.SetReadDeadline(time.Now().Add(loadPatience))
+	_ = reporter.SetReadDeadline(time.Now().Add(loadTimeout))
 	defer context.AfterFunc(ctx, func() { _ = reporter.SetReadDeadline(time.Now()) })()
 	r, err := readReport(reporter)
 	switch {
@@ -231,7 +231,7 @@ func awaitReport(ctx context.Context, reporter *os.File, paths Paths) (notices [
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		err = fmt.Errorf("was not ready after %v", loadPatience)
+		err = fmt.Errorf("was not ready after %v", loadTimeout)
 	default:
 		err = errors.New("exited before it was ready")
 	}

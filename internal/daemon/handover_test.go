@@ -22,11 +22,11 @@ func FuzzHandover(f *testing.F) {
 		if r, err := readReport(bytes.NewReader(data)); err == nil {
 			require.True(t, r.Version > 0 || r.Error != nil)
 		}
-		require.True(t, bytes.Contains(data, readBequest(bytes.NewReader(data))))
+		require.True(t, bytes.Contains(data, readPausedState(bytes.NewReader(data))))
 
 		var sent bytes.Buffer
-		writeBequest(&sent, data)
-		require.Nil(t, readBequest(bytes.NewReader(sent.Bytes()[:sent.Len()-1])))
-		require.Equal(t, string(data), string(readBequest(&sent)))
+		writePausedState(&sent, data)
+		require.Nil(t, readPausedState(bytes.NewReader(sent.Bytes()[:sent.Len()-1])))
+		require.Equal(t, string(data), string(readPausedState(&sent)))
 	})
 }

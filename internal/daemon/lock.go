@@ -13,9 +13,9 @@ import (
 	"berth/internal/fault"
 )
 
-// MendSignal asks a server to listen again if its socket is gone. It does no harm to a process
+// RepairSignal asks a server to listen again if its socket is gone. It does no harm to a process
 // that has come by a dead server's pid.
-const MendSignal = unix.SIGWINCH
+const RepairSignal = unix.SIGWINCH
 
 var errLocked = errors.New("a server holds the lock")
 
@@ -84,11 +84,11 @@ func flock(path string, flags, how int) (int, error) {
 	return fd, nil
 }
 
-// sign writes this process's pid into the lock file, always at the same length.
-func sign(lock int) { _, _ = unix.Pwrite(lock, fmt.Appendf(nil, "%10d\n", os.Getpid()), 0) }
+// writePID writes this process's pid into the lock file, always at the same length.
+func writePID(lock int) { _, _ = unix.Pwrite(lock, fmt.Appendf(nil, "%10d\n", os.Getpid()), 0) }
 
-// signer returns the pid of the last server to hold the lock, or 0.
-func signer(paths Paths) int {
+// lockPID returns the pid of the last server to hold the lock, or 0.
+func lockPID(paths Paths) int {
 	for _, path := range paths.lockFiles() {
 		data, _ := os.ReadFile(path)
 		if pid, err := strconv.Atoi(strings.TrimSpace(string(data))); err == nil && pid > 1 {

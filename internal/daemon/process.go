@@ -17,14 +17,14 @@ func RunKeeper() error {
 	if err != nil {
 		return err
 	}
-	settle(keeperLinkFD)
+	detachFromCaller(keeperLinkFD)
 	memory.Watch()
 	return keeper.Serve(keeperLinkFD, OpenLog(h.paths()).With("keeper", os.Getpid()))
 }
 
-// settle cuts this process loose from whoever started it. The descriptors up to last were meant
+// detachFromCaller cuts this process loose from whoever started it. The descriptors up to last were meant
 // for it; 0 says that it runs in the foreground, and keeps its session.
-func settle(last int) {
+func detachFromCaller(last int) {
 	if last > 0 {
 		_, _ = unix.Setsid() // It may lead one already.
 		keepName()

@@ -39,7 +39,7 @@ func checkPrivate(dir string) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
-		return socketTrouble(dir, err)
+		return socketError(dir, err)
 	case int(stat.Uid) != os.Geteuid():
 		return fault.New(fault.Storage, "the socket folder %s belongs to another user (uid %d)", dir, stat.Uid).WithHint(hint)
 	case stat.Mode&unix.S_IFMT != unix.S_IFDIR:
@@ -50,7 +50,7 @@ func checkPrivate(dir string) error {
 	return nil
 }
 
-func socketTrouble(path string, err error) error {
+func socketError(path string, err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
 	}
@@ -98,13 +98,13 @@ func nobodyListens(err error) bool {
 func listen(socket string) (fd int, err error) {
 	dir := filepath.Dir(socket)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return 0, socketTrouble(socket, err)
+		return 0, socketError(socket, err)
 	}
 	if err := checkSocketDir(socket); err != nil {
 		return 0, err
 	}
 	if info, err := os.Lstat(socket); err == nil && info.Mode().Type() != fs.ModeSocket {
-		return 0, socketTrouble(socket, errors.New("something that is not a socket is there"))
+		return 0, socketError(socket, errors.New("something that is not a socket is there"))
 	}
 	syscall.ForkLock.RLock()
 	if fd, err = unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0); err == nil {
@@ -112,7 +112,7 @@ func listen(socket string) (fd int, err error) {
 	}
 	syscall.ForkLock.RUnlock()
 	if err != nil {
-		return 0, socketTrouble(socket, err)
+		return 0, socketError(socket, err)
 	}
 	name := ".berth-" + strconv.Itoa(os.Getpid())
 	temp := filepath.Join(dir, name)
@@ -131,7 +131,7 @@ func listen(socket string) (fd int, err error) {
 	}
 	if err != nil {
 		_, _ = unix.Close(fd), unix.Unlink(temp)
-		return 0, socketTrouble(socket, err)
+		return 0, socketError(socket, err)
 	}
 	return fd, nil
 }

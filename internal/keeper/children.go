@@ -19,10 +19,10 @@ type children struct {
 }
 
 func watchChildren() *children {
-	c, stirred := &children{waiting: map[int]func(Status){}}, make(chan os.Signal, 1)
-	signal.Notify(stirred, syscall.SIGCHLD)
+	c, exits := &children{waiting: map[int]func(Status){}}, make(chan os.Signal, 1)
+	signal.Notify(exits, syscall.SIGCHLD)
 	go func() {
-		for range stirred {
+		for range exits {
 			c.mu.Lock()
 			pids := slices.Collect(maps.Keys(c.waiting))
 			c.mu.Unlock()

@@ -33,11 +33,11 @@ type Client struct {
 	// gone is closed when the last link has ended, after Quit.
 	gone chan struct{}
 
-	// telling orders what is said of the guard and the shells with a change of keeper. It is
+	// stateOrder orders what is said of the restart plan and the shells with a change of keeper. It is
 	// taken before mu, which is never held across a send.
-	telling    sync.Mutex
-	restart    *program
-	guardFiles []int
+	stateOrder   sync.Mutex
+	restart      *program
+	restartFiles []int
 
 	mu      sync.Mutex
 	link    *link
@@ -45,12 +45,12 @@ type Client struct {
 	linked  chan struct{} // closed while link is usable
 	calls   map[uint64]chan answer
 	last    uint64 // the last call's number
-	shells  map[int]*known
+	shells  map[int]*trackedShell
 	closing bool
 }
 
-// known is a shell that has not been released, or whose status is still to come.
-type known struct {
+// trackedShell is a shell that has not been released, or whose status is still to come.
+type trackedShell struct {
 	shell    *Shell
 	exit     chan Status
 	status   *Status
@@ -67,14 +67,14 @@ type answer struct {
 func Connect(fd int, options Options) (*Client, []*Shell, error) {
 	c := &Client{
 		options: options, gone: make(chan struct{}), linked: make(chan struct{}),
-		calls: map[uint64]chan answer{}, shells: map[int]*known{},
+		calls: map[uint64]chan answer{}, shells: map[int]*trackedShell{},
 	}
 	var shells []*Shell
 	err := errKeeperGone
 	if fd >= 0 {
 		var l *link
 		if l, err = newLink(fd); err == nil {
-			shells, err = c.greet(l)
+			shells, err = c.readListing(l)
 		}
 	}
 	if errors.Is(err, errKeeperGone) {
@@ -88,8 +88,8 @@ func Connect(fd int, options Options) (*Client, []*Shell, error) {
 	return c, shells, nil
 }
 
-// greet reads what a link opens with.
-func (c *Client) greet(l *link) (shells []*Shell, err error) {
+// readListing reads what a link opens with.
+func (c *Client) readListing(l *link) (shells []*Shell, err error) {
 	defer func() {
 		if err != nil {
 			l.close()
@@ -106,7 +106,7 @@ func (c *Client) greet(l *link) (shells []*Shell, err error) {
 		case len(files) != m.Files:
 			return nil, outOfDescriptors()
 		case m.Kind == kindShell:
-			shells = append(shells, c.learn(m, files[0]))
+			shells = append(shells, c.track(m, files[0]))
 		case m.Kind == kindListed:
 			c.mu.Lock()
 			c.link, c.pid = l, m.PID
@@ -122,8 +122,8 @@ func outOfDescriptors() error {
 		WithHint("Close some terminals, or raise 'ulimit -Hn' and restart the server.")
 }
 
-func (c *Client) learn(m message, master int) *Shell {
-	k := &known{exit: make(chan Status, 1), status: m.Status}
+func (c *Client) track(m message, master int) *Shell {
+	k := &trackedShell{exit: make(chan Status, 1), status: m.Status}
 	k.shell = &Shell{ID: m.ID, PID: m.PID, Pty: os.NewFile(uintptr(master), "pty"), Exit: k.exit, Release: func() { c.release(k) }}
 	if m.Status != nil {
 		k.exit <- *m.Status
@@ -134,9 +134,9 @@ func (c *Client) learn(m message, master int) *Shell {
 	return k.shell
 }
 
-func (c *Client) release(k *known) {
-	c.telling.Lock()
-	defer c.telling.Unlock()
+func (c *Client) release(k *trackedShell) {
+	c.stateOrder.Lock()
+	defer c.stateOrder.Unlock()
 	c.mu.Lock()
 	k.released = true
 	c.forgetIfDone(k)
@@ -146,7 +146,7 @@ func (c *Client) release(k *known) {
 }
 
 // forgetIfDone is called with mu held.
-func (c *Client) forgetIfDone(k *known) {
+func (c *Client) forgetIfDone(k *trackedShell) {
 	if k.released && k.status != nil && c.shells[k.shell.PID] == k {
 		delete(c.shells, k.shell.PID)
 	}
@@ -169,10 +169,10 @@ func (c *Client) listen() {
 		c.mu.Lock()
 		l := c.link
 		c.mu.Unlock()
-		for c.hear(l) {
+		for c.handleNext(l) {
 		}
 		l.close()
-		c.unlink()
+		c.failCalls()
 		for pause := 10 * time.Millisecond; ; pause = min(2*pause, maxPause) {
 			c.mu.Lock()
 			closing := c.closing
@@ -191,7 +191,7 @@ func (c *Client) listen() {
 	}
 }
 
-func (c *Client) hear(l *link) bool {
+func (c *Client) handleNext(l *link) bool {
 	m, files, err := l.receive()
 	switch {
 	case err != nil:
@@ -203,7 +203,7 @@ func (c *Client) hear(l *link) bool {
 			c.answer(m.Call, answer{err: outOfDescriptors()})
 		}()
 	case m.Kind == kindShell:
-		c.answer(m.Call, answer{shell: c.learn(m, files[0])})
+		c.answer(m.Call, answer{shell: c.track(m, files[0])})
 	case m.Kind == kindFailed:
 		c.answer(m.Call, answer{err: m.Error})
 	case m.Kind == kindExited:
@@ -223,8 +223,8 @@ func (c *Client) answer(call uint64, a answer) {
 	}
 }
 
-// unlink fails the calls that a dead keeper will never answer, and makes new ones wait.
-func (c *Client) unlink() {
+// failCalls fails the calls that a dead keeper will never answer, and makes new ones wait.
+func (c *Client) failCalls() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.linked = make(chan struct{})
@@ -246,22 +246,22 @@ func (c *Client) replace() error {
 	}
 	go reap(pid)
 	c.mu.Lock()
-	orphans := make([]*known, 0, len(c.shells))
+	orphans := make([]*trackedShell, 0, len(c.shells))
 	for _, k := range c.shells {
 		orphans = append(orphans, k)
 	}
 	c.mu.Unlock()
-	if _, err := c.greet(l); err != nil {
+	if _, err := c.readListing(l); err != nil {
 		return err
 	}
 	// The new keeper answers while it is told, so the listener must be free to read.
-	go c.retell(l, orphans)
+	go c.resendState(l, orphans)
 	return nil
 }
 
-func (c *Client) retell(l *link, orphans []*known) {
-	c.telling.Lock()
-	defer c.telling.Unlock()
+func (c *Client) resendState(l *link, orphans []*trackedShell) {
+	c.stateOrder.Lock()
+	defer c.stateOrder.Unlock()
 	for _, k := range orphans {
 		c.mu.Lock()
 		m, released := message{Kind: kindAdopt, ID: k.shell.ID, PID: k.shell.PID, Status: k.status}, k.released
@@ -273,7 +273,7 @@ func (c *Client) retell(l *link, orphans []*known) {
 			}()
 		}
 	}
-	c.sendGuard(l)
+	c.sendRestartPlan(l)
 }
 
 func sendFile(l *link, m message, file *os.File) error {
@@ -325,21 +325,21 @@ func (c *Client) call(m message) answer {
 	return <-waiter
 }
 
-// Guard has the keeper bring back this server if it dies: Options.Binary is started with those
+// RestartOnCrash has the keeper bring back this server if it dies: Options.Binary is started with those
 // arguments and variables, the files from descriptor 3 on, and after them its link. The files
-// must stay open until the next Guard or Quit.
-func (c *Client) Guard(args, env []string, files []int) {
-	c.telling.Lock()
-	defer c.telling.Unlock()
+// must stay open until the next RestartOnCrash or Quit.
+func (c *Client) RestartOnCrash(args, env []string, files []int) {
+	c.stateOrder.Lock()
+	defer c.stateOrder.Unlock()
 	c.restart = Command{Path: c.options.Binary.Installed, Args: args, Env: env}.program()
-	c.guardFiles = append([]int{c.options.Binary.fd}, files...)
-	c.sendGuard(c.current())
+	c.restartFiles = append([]int{c.options.Binary.fd}, files...)
+	c.sendRestartPlan(c.current())
 }
 
-// sendGuard is called with telling held. If the keeper is dead, the next one is told.
-func (c *Client) sendGuard(l *link) {
+// sendRestartPlan is called with stateOrder held. If the keeper is dead, the next one is told.
+func (c *Client) sendRestartPlan(l *link) {
 	if c.restart != nil {
-		_ = l.send(message{Kind: kindGuard, Restart: c.restart}, c.guardFiles...)
+		_ = l.send(message{Kind: kindRestartPlan, Restart: c.restart}, c.restartFiles...)
 	}
 }
 
@@ -375,9 +375,9 @@ func (c *Client) Quit() {
 	c.mu.Lock()
 	c.closing = true
 	c.mu.Unlock()
-	c.telling.Lock()
+	c.stateOrder.Lock()
 	c.restart = nil
-	c.telling.Unlock()
+	c.stateOrder.Unlock()
 	// A keeper that was being started meanwhile has to be told as well.
 	for deadline := time.Now().Add(answerTimeout); time.Now().Before(deadline); {
 		_ = c.current().send(message{Kind: kindQuit})

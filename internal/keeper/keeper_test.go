@@ -18,7 +18,7 @@ import (
 	"berth/internal/proc"
 )
 
-const patience = 30 * time.Second
+const timeout = 30 * time.Second
 
 // TestMain lets the test binary be the keeper.
 func TestMain(m *testing.M) {
@@ -66,7 +66,7 @@ func start(t *testing.T, starter Starter, id uint64, script string, env ...strin
 
 func readLine(t *testing.T, shell *Shell) string {
 	t.Helper()
-	require.NoError(t, shell.Pty.SetReadDeadline(time.Now().Add(patience)))
+	require.NoError(t, shell.Pty.SetReadDeadline(time.Now().Add(timeout)))
 	line, err := bufio.NewReader(shell.Pty).ReadString('\n')
 	require.NoError(t, err)
 	return strings.TrimSpace(line)
@@ -77,7 +77,7 @@ func exit(t *testing.T, shell *Shell) Status {
 	select {
 	case status := <-shell.Exit:
 		return status
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		require.FailNow(t, "no status came")
 		return Status{}
 	}
@@ -120,7 +120,7 @@ func TestShellLivesUntilReleased(t *testing.T) {
 	require.Len(t, shells, 2)
 	assert.Equal(t, []int{live.PID, over.PID}, []int{shells[0].PID, shells[1].PID})
 	assert.Equal(t, Status{Known: true, Code: 3}, exit(t, shells[1]))
-	require.NoError(t, shells[0].Pty.SetReadDeadline(time.Now().Add(patience)))
+	require.NoError(t, shells[0].Pty.SetReadDeadline(time.Now().Add(timeout)))
 	_, err = bufio.NewReader(shells[0].Pty).ReadString('g')
 	require.NoError(t, err, "output waits in the pty")
 
@@ -151,7 +151,7 @@ func TestMessagesOfTheFirstVersion(t *testing.T) {
 		`"kind":"start","call":1,"id":2,"command":{"path":"/bin/sh","args":["sh"],"env":[{"base64":"/w=="}],"dir":"/","cols":80,"rows":24}}`: {
 			Kind: kindStart, Call: 1, ID: 2, Command: Command{2, "/bin/sh", []string{"sh"}, []string{"\xff"}, "/", 80, 24}.program(),
 		},
-		`"kind":"guard","restart":{"path":"/b","args":null,"env":null},"files":3}`: {Kind: kindGuard, Restart: &program{Path: "/b"}, Files: 3},
+		`"kind":"guard","restart":{"path":"/b","args":null,"env":null},"files":3}`: {Kind: kindRestartPlan, Restart: &program{Path: "/b"}, Files: 3},
 		`"kind":"exited","pid":9,"status":{"known":true,"code":130,"signal":2}}`:   {Kind: kindExited, PID: 9, Status: &Status{true, 130, syscall.SIGINT}},
 		`"kind":"failed","error":{"code":"limit","message":"none"}}`:               {Kind: kindFailed, Error: fault.New(fault.Limit, "none")},
 		`"kind":"shell","id":2,"pid":9,"files":1}`:                                 {Kind: kindShell, ID: 2, PID: 9, Files: 1},
@@ -173,7 +173,7 @@ func FuzzMessage(f *testing.F) {
 		{Kind: kindStart, Call: 1, ID: 2, Command: Command{Path: "/bin/sh", Env: []string{"X=\xff"}, Cols: 80}.program()},
 		{Kind: kindShell, PID: 9, Files: 1, Status: &Status{Known: true, Code: 130, Signal: syscall.SIGINT}},
 		{Kind: kindFailed, Error: fault.New(fault.Limit, "no pty")},
-		{Kind: kindGuard, Files: 3, Restart: &program{}},
+		{Kind: kindRestartPlan, Files: 3, Restart: &program{}},
 		{Kind: "of a later version"},
 	} {
 		m.Version = protocol

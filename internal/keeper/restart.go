@@ -16,16 +16,16 @@ const CrashesVar = "BERTH_CRASHES"
 const (
 	// steadyAfter is how long a server must have run for its crash to begin a new count.
 	steadyAfter = 10 * time.Second
-	// promptRestarts is how many crashes in a row are answered at once, with the same binary.
+	// immediateRestarts is how many crashes in a row are answered at once, with the same binary.
 	// After them the keeper waits ever longer, and tries the installed one too, which may be a fix.
-	promptRestarts = 4
-	maxPause       = 5 * time.Second
-	// hopeless is how many crashes in a row a keeper with no live shell puts up with.
-	hopeless = 6
+	immediateRestarts = 4
+	maxPause          = 5 * time.Second
+	// crashesBeforeGivingUp is how many crashes in a row a keeper with no live shell puts up with.
+	crashesBeforeGivingUp = 6
 )
 
-// guard is how to bring back the server, and how that has gone so far.
-type guard struct {
+// restartPlan is how to bring back the server, and how that has gone so far.
+type restartPlan struct {
 	command Command
 	// files are the server's binary and then what it inherits. Empty: there is no way back.
 	files []int
@@ -33,74 +33,74 @@ type guard struct {
 	// ended delivers the end of a server that this keeper started, at started; otherwise it is nil.
 	ended   chan Status
 	started time.Time
-	// ready is set once that server has got as far as renewing the guard.
+	// ready is set once that server has got as far as renewing the plan.
 	ready   bool
 	crashes int
 }
 
-func (g *guard) renew(command Command, files []int) {
-	CloseAll(g.files...)
-	g.command, g.files, g.ready = command, files, true
+func (p *restartPlan) renew(command Command, files []int) {
+	CloseAll(p.files...)
+	p.command, p.files, p.ready = command, files, true
 }
 
-// restart runs while there is no link, so nothing else changes the guard.
+// restart runs while there is no link, so nothing else changes the plan.
 func (k *keeper) restart() {
-	g := &k.guard
+	p := &k.plan
 	k.countCrash()
 	for {
-		if extra := g.crashes - promptRestarts; extra > 0 {
+		if extra := p.crashes - immediateRestarts; extra > 0 {
 			time.Sleep(min(maxPause, 50*time.Millisecond<<min(extra, 10)))
 		}
 		if k.tryRestart() {
 			return
 		}
-		g.crashes++
+		p.crashes++
 	}
 }
 
 func (k *keeper) countCrash() {
-	g := &k.guard
+	p := &k.plan
 	var status Status
-	if g.ended != nil {
+	if p.ended != nil {
 		select {
-		case status = <-g.ended:
+		case status = <-p.ended:
 		case <-time.After(maxPause):
 		}
 	}
 	// SIGKILL comes from outside, unless it is the kernel's answer to what the server loads.
-	killed := status.Signal == syscall.SIGKILL && g.ready
-	if status.Known && !killed && time.Since(g.started) < steadyAfter {
-		g.crashes++
+	killed := status.Signal == syscall.SIGKILL && p.ready
+	if status.Known && !killed && time.Since(p.started) < steadyAfter {
+		p.crashes++
 	} else {
-		g.crashes = 0
+		p.crashes = 0
 	}
-	g.ended = nil
+	p.ended = nil
 }
 
 // tryRestart reports whether the matter is settled, by a new server or by giving up.
 func (k *keeper) tryRestart() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	g := &k.guard
-	if len(g.files) == 0 {
+	p := &k.plan
+	if len(p.files) == 0 {
 		k.quit()
 		return true
 	}
-	if g.crashes >= hopeless && !k.holdsLiveShell() {
+	if p.crashes >= crashesBeforeGivingUp && !k.holdsLiveShell() {
 		k.log.Error("the server keeps crashing and no shell is left, so the keeper gives up")
 		k.quit()
 		return true
 	}
-	pid, l, err := g.start()
+	pid, l, err := p.start()
 	if err != nil {
 		k.log.Error("cannot restart the server", "error", err)
 		return false
 	}
-	k.log.Warn("the server died and was restarted", "server", pid, "crashes_in_a_row", g.crashes, "shells", len(k.shells))
+	k.log.Warn("the server died and was restarted", "server", pid, "crashes_in_a_row", p.crashes, "shells", len(k.shells))
 	ended := make(chan Status, 1)
 	go func() { ended <- reap(pid) }()
-	g.ended, g.started, g.ready = ended, time.Now(), false
-	k.admit(l)
+	p.ended, p.started, p.ready = ended, time.Now(), false
+	k.addLink(l)
 	return true
 }
 
@@ -113,15 +113,15 @@ func (k *keeper) holdsLiveShell() bool {
 	return false
 }
 
-func (g *guard) start() (pid int, l *link, err error) {
-	path := g.command.Path
-	if tryInstalled := g.crashes > promptRestarts && g.crashes%2 == 1; !tryInstalled {
-		if path, err = runnable(g.files[0], path); err != nil {
+func (p *restartPlan) start() (pid int, l *link, err error) {
+	path := p.command.Path
+	if tryInstalled := p.crashes > immediateRestarts && p.crashes%2 == 1; !tryInstalled {
+		if path, err = runnable(p.files[0], path); err != nil {
 			return 0, nil, err
 		}
 	}
-	env := append(slices.Clip(g.command.Env), CrashesVar+"="+strconv.Itoa(g.crashes))
-	return startLinked(path, g.command.Args, env, g.files[1:])
+	env := append(slices.Clip(p.command.Env), CrashesVar+"="+strconv.Itoa(p.crashes))
+	return startLinked(path, p.command.Args, env, p.files[1:])
 }
 
 // startLinked starts a process of berth's own, with those files and then a new link.

@@ -18,13 +18,13 @@ type keeper struct {
 
 	mu       sync.Mutex
 	links    map[*link]bool
-	shells   map[uint64]*held
-	guard    guard
+	shells   map[uint64]*heldShell
+	plan     restartPlan
 	quitting bool
 }
 
-// held is a shell that no server has released.
-type held struct {
+// heldShell is a shell that no server has released.
+type heldShell struct {
 	id          uint64
 	pid, master int
 	status      *Status // nil while it runs
@@ -37,16 +37,16 @@ func Serve(fd int, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	k := &keeper{log: log, done: make(chan struct{}), children: watchChildren(), links: map[*link]bool{}, shells: map[uint64]*held{}}
+	k := &keeper{log: log, done: make(chan struct{}), children: watchChildren(), links: map[*link]bool{}, shells: map[uint64]*heldShell{}}
 	k.mu.Lock()
-	k.admit(first)
+	k.addLink(first)
 	k.mu.Unlock()
 	<-k.done
 	return nil
 }
 
-// admit tells a new server what there is, and listens to it. The caller holds mu.
-func (k *keeper) admit(l *link) {
+// addLink tells a new server what there is, and listens to it. The caller holds mu.
+func (k *keeper) addLink(l *link) {
 	k.links[l] = true
 	for _, shell := range k.shells {
 		_ = l.send(message{Kind: kindShell, ID: shell.id, PID: shell.pid, Status: shell.status}, shell.master)
@@ -60,7 +60,7 @@ func (k *keeper) listen(l *link) {
 		m, files, err := l.receive()
 		switch {
 		case err != nil:
-			k.lose(l)
+			k.removeLink(l)
 			return
 		case len(files) != m.Files:
 			k.log.Error("out of descriptors", "message", m.Kind)
@@ -68,12 +68,12 @@ func (k *keeper) listen(l *link) {
 			// A directory on a server that is down must delay no other shell.
 			go k.start(l, m)
 		default:
-			k.obey(m, files)
+			k.handle(m, files)
 		}
 	}
 }
 
-func (k *keeper) obey(m message, files []int) {
+func (k *keeper) handle(m message, files []int) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	switch m.Kind {
@@ -82,7 +82,7 @@ func (k *keeper) obey(m message, files []int) {
 			k.drop(shell)
 		}
 	case kindAdopt:
-		shell := &held{id: m.ID, pid: m.PID, master: files[0], status: m.Status}
+		shell := &heldShell{id: m.ID, pid: m.PID, master: files[0], status: m.Status}
 		k.hold(shell)
 		if shell.status == nil {
 			go func() {
@@ -90,11 +90,11 @@ func (k *keeper) obey(m message, files []int) {
 				k.ended(shell, Status{})
 			}()
 		}
-	case kindGuard:
-		k.guard.renew(m.Restart.command(0), files)
+	case kindRestartPlan:
+		k.plan.renew(m.Restart.command(0), files)
 	case kindJoin:
 		if l, err := newLink(files[0]); err == nil {
-			k.admit(l)
+			k.addLink(l)
 		}
 	case kindQuit:
 		k.quit()
@@ -109,7 +109,7 @@ func (k *keeper) start(l *link, m message) {
 		_ = l.send(message{Kind: kindFailed, Call: m.Call, Error: fault.From(err)})
 		return
 	}
-	shell := &held{id: m.ID, pid: pid, master: master}
+	shell := &heldShell{id: m.ID, pid: pid, master: master}
 	k.mu.Lock()
 	err = l.send(message{Kind: kindShell, Call: m.Call, ID: m.ID, PID: pid}, master)
 	if err == nil {
@@ -125,20 +125,20 @@ func (k *keeper) start(l *link, m message) {
 }
 
 // hold and drop are called with mu held.
-func (k *keeper) hold(shell *held) {
+func (k *keeper) hold(shell *heldShell) {
 	if earlier := k.shells[shell.id]; earlier != nil {
 		k.drop(earlier)
 	}
 	k.shells[shell.id] = shell
 }
 
-func (k *keeper) drop(shell *held) {
+func (k *keeper) drop(shell *heldShell) {
 	delete(k.shells, shell.id)
 	CloseAll(shell.master)
-	memory.Stir()
+	memory.ScheduleTrim()
 }
 
-func (k *keeper) ended(shell *held, status Status) {
+func (k *keeper) ended(shell *heldShell, status Status) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	shell.status = &status
@@ -147,8 +147,8 @@ func (k *keeper) ended(shell *held, status Status) {
 	}
 }
 
-// lose brings back a server once the last one has gone without a word.
-func (k *keeper) lose(l *link) {
+// removeLink brings back a server once the last one has gone without saying quit.
+func (k *keeper) removeLink(l *link) {
 	l.close()
 	k.mu.Lock()
 	delete(k.links, l)
@@ -163,8 +163,8 @@ func (k *keeper) lose(l *link) {
 func (k *keeper) quit() {
 	if !k.quitting {
 		k.quitting = true
-		CloseAll(k.guard.files...)
-		k.guard.files = nil
+		CloseAll(k.plan.files...)
+		k.plan.files = nil
 		close(k.done)
 	}
 }

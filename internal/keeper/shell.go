@@ -76,7 +76,7 @@ func (Direct) Start(c Command) (*Shell, error) {
 func spawn(c Command) (pid, master int, err error) {
 	master, tty, err := openPty(c.Cols, c.Rows)
 	if err != nil {
-		return 0, 0, fault.New(fault.Limit, "cannot open a pty: %v", ptyTrouble(err)).
+		return 0, 0, fault.New(fault.Limit, "cannot open a pty: %v", ptyError(err)).
 			WithHint("Close some terminals, for example with 'berth close --idle 1h'.")
 	}
 	defer tty.Close()
@@ -90,7 +90,7 @@ func spawn(c Command) (pid, master int, err error) {
 	})
 	if err != nil {
 		_ = unix.Close(master)
-		return 0, 0, startTrouble(c, err)
+		return 0, 0, startError(c, err)
 	}
 	return pid, master, nil
 }
@@ -117,15 +117,15 @@ func openPty(cols, rows int) (master int, tty *os.File, err error) {
 	return master, tty, nil
 }
 
-func ptyTrouble(err error) error {
+func ptyError(err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.ENXIO) {
 		return errors.New("the system has none left")
 	}
 	return err
 }
 
-// startTrouble finds the cause, since the child reports only an errno for all its steps.
-func startTrouble(c Command, err error) error {
+// startError finds the cause, since the child reports only an errno for all its steps.
+func startError(c Command, err error) error {
 	if c.Dir != "" {
 		if err := unix.Access(c.Dir+"/.", unix.X_OK); err != nil {
 			return fault.New(fault.BadDirectory, "cannot enter %s: %v", c.Dir, err)

@@ -33,12 +33,12 @@ type kind string
 
 // From the server.
 const (
-	kindStart   kind = "start"   // Command; answered by shell or failed
-	kindRelease kind = "release" // ID, PID
-	kindAdopt   kind = "adopt"   // ID, PID, perhaps Status; the master
-	kindGuard   kind = "guard"   // Restart; the binary, then the server's files
-	kindJoin    kind = "join"    // a further link; answered by listed on that link
-	kindQuit    kind = "quit"
+	kindStart       kind = "start"   // Command; answered by shell or failed
+	kindRelease     kind = "release" // ID, PID
+	kindAdopt       kind = "adopt"   // ID, PID, perhaps Status; the master
+	kindRestartPlan kind = "guard"   // Restart; the binary, then the server's files
+	kindJoin        kind = "join"    // a further link; answered by listed on that link
+	kindQuit        kind = "quit"
 )
 
 // From the keeper. A link opens with a shell for each that it holds, and then listed.
@@ -129,7 +129,7 @@ func (m message) complete() bool {
 	switch m.Kind {
 	case kindStart:
 		return m.Command != nil
-	case kindGuard:
+	case kindRestartPlan:
 		return m.Restart != nil && m.Files > 0
 	case kindAdopt, kindShell:
 		return m.PID > 0 && m.Files == 1

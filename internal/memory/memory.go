@@ -15,8 +15,8 @@ import (
 const (
 	// quietAfter is how long a process must have allocated next to nothing to count as quiet.
 	quietAfter = 500 * time.Millisecond
-	// nextToNothing is in bytes.
-	nextToNothing = 128 << 10
+	// quietBytes is the most that a quiet process allocates in that time.
+	quietBytes = 128 << 10
 	// headroom is how much a quiet process may grow, in bytes, before it collects again.
 	headroom = 4 << 20
 	// spareThreads is how many threads a quiet process may keep, beyond one for each processor.
@@ -30,8 +30,8 @@ var state struct {
 	check *time.Timer
 	// allocated is the total of bytes ever allocated, when last looked at and when last trimmed.
 	allocated, trimmed uint64
-	// parkedAt is the number of the last collection while the collector is parked, else 0.
-	parkedAt uint64
+	// offSince is the number of the last collection while the collector is off, else 0.
+	offSince uint64
 }
 
 // Watch makes this process trim itself whenever it goes quiet. A collection is the sign of work.
@@ -51,21 +51,21 @@ func awaitCollection() {
 		awaitCollection()
 		state.Lock()
 		defer state.Unlock()
-		if cycles() != state.parkedAt {
-			unpark()
-			arm()
+		if cycles() != state.offSince {
+			enableCollector()
+			startCheck()
 		}
 	}, struct{}{})
 }
 
-// Stir is a sign of work that may have left garbage without causing a collection. It is cheap.
-func Stir() {
+// ScheduleTrim is for work that may have left garbage without causing a collection. It is cheap.
+func ScheduleTrim() {
 	state.Lock()
 	defer state.Unlock()
-	arm()
+	startCheck()
 }
 
-func arm() {
+func startCheck() {
 	if state.watching && state.check == nil {
 		state.allocated = allocated()
 		state.check = time.AfterFunc(quietAfter, trimIfQuiet)
@@ -75,12 +75,12 @@ func arm() {
 func trimIfQuiet() {
 	state.Lock()
 	now := allocated()
-	busy, worthwhile := now-state.allocated > nextToNothing, now-state.trimmed > 2*nextToNothing
+	busy, worthwhile := now-state.allocated > quietBytes, now-state.trimmed > 2*quietBytes
 	state.allocated = now
 	switch {
 	case busy:
 		state.check.Reset(quietAfter)
-	case !worthwhile && state.parkedAt != 0:
+	case !worthwhile && state.offSince != 0:
 		state.check = nil
 	default:
 		defer trim()
@@ -89,7 +89,7 @@ func trimIfQuiet() {
 }
 
 func trim() {
-	shedThreads()
+	endSpareThreads()
 	// What a sync.Pool holds goes only at the second collection.
 	runtime.GC()
 	debug.FreeOSMemory()
@@ -99,12 +99,12 @@ func trim() {
 	inUse := read("/memory/classes/total:bytes") - read("/memory/classes/heap/released:bytes")
 	debug.SetMemoryLimit(int64(inUse + max(headroom, inUse/4)))
 	debug.SetGCPercent(-1)
-	state.parkedAt, state.trimmed, state.check = cycles(), allocated(), nil
+	state.offSince, state.trimmed, state.check = cycles(), allocated(), nil
 }
 
-// shedThreads ends the threads that a burst of system calls left, such as closing hundreds of
+// endSpareThreads ends the threads that a burst of system calls left, such as closing hundreds of
 // terminals. The runtime ends one only when a goroutine exits while locked to it.
-func shedThreads() {
+func endSpareThreads() {
 	count := threads()
 	if count <= runtime.GOMAXPROCS(0)+spareThreads {
 		return
@@ -122,9 +122,9 @@ func shedThreads() {
 
 func threads() int { return int(read("/sched/threads/total:threads")) }
 
-func unpark() {
-	if state.parkedAt != 0 {
-		state.parkedAt = 0
+func enableCollector() {
+	if state.offSince != 0 {
+		state.offSince = 0
 		debug.SetGCPercent(100)
 		debug.SetMemoryLimit(math.MaxInt64)
 	}
@@ -139,3 +139,6 @@ func read(name string) uint64 {
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
 }
+
+// Stir is ScheduleTrim.
+func Stir() { ScheduleTrim() }

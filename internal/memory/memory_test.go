@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func parked() bool {
+func collectorOff() bool {
 	state.Lock()
 	defer state.Unlock()
-	return state.parkedAt != 0 && state.check == nil
+	return state.offSince != 0 && state.check == nil
 }
 
 func TestThreadsLeftByABurstAreEnded(t *testing.T) {
@@ -31,7 +31,7 @@ func TestThreadsLeftByABurstAreEnded(t *testing.T) {
 	done.Wait()
 	require.Greater(t, threads(), few)
 
-	shedThreads()
+	endSpareThreads()
 	require.Eventually(t, func() bool { return threads() <= few }, time.Minute, time.Millisecond)
 }
 
@@ -39,14 +39,14 @@ func TestQuietReturnsMemoryAndWorkCollectsAgain(t *testing.T) {
 	t.Setenv("GOGC", "")
 	t.Setenv("GOMEMLIMIT", "")
 	Watch()
-	Stir()
-	require.Eventually(t, parked, time.Minute, 50*time.Millisecond)
+	ScheduleTrim()
+	require.Eventually(t, collectorOff, time.Minute, 50*time.Millisecond)
 
 	const size = 64 << 20
 	work := make([]byte, size)
 	require.Eventually(t, func() bool { return read("/gc/gogc:percent") == 100 }, time.Minute, time.Millisecond)
 	runtime.KeepAlive(work)
 
-	require.Eventually(t, parked, time.Minute, 50*time.Millisecond)
+	require.Eventually(t, collectorOff, time.Minute, 50*time.Millisecond)
 	assert.Less(t, read("/memory/classes/total:bytes")-read("/memory/classes/heap/released:bytes"), uint64(size/2))
 }

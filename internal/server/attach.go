@@ -13,7 +13,7 @@ import (
 func init() { handle(proto.Attach, (*Server).serveAttach) }
 
 func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.AttachRequest) (proto.AttachReply, error) {
-	ctx, returned := s.lent.begin(ctx)
+	ctx, returned := s.attached.begin(ctx)
 	defer returned()
 	outer, err := takeOuter(c.conn.TakeFile())
 	if err != nil {
@@ -52,7 +52,7 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 	switch {
 	case s.handingOver():
 		return result, context.Canceled // without a reply, the client goes on to the successor
-	case s.life.Err() != nil:
+	case s.running.Err() != nil:
 		result.Ending = proto.Stopped // its tabs close first
 	case err == nil && result.Ending == proto.Emptied:
 		return result, startFailure(ctx, opening)

@@ -28,7 +28,7 @@ const (
 func (s *Server) load() (notices []string, err error) {
 	began := time.Now()
 	if err := s.paths.ClaimFormat(); errors.Is(err, store.ErrNewer) {
-		return nil, stateTrouble(err)
+		return nil, stateError(err)
 	} else if errors.Is(err, store.ErrDamaged) {
 		notices = append(notices, err.Error())
 	}
@@ -37,7 +37,7 @@ func (s *Server) load() (notices []string, err error) {
 	s.config = config.NewLive(s.paths.Config)
 	s.envs = environ.NewResolver(s.paths.Pins(), func() map[string]environ.Definition { return s.config.Get().Envs })
 
-	client, shells, err := s.seat.Connect(s.log)
+	client, shells, err := s.owner.Connect(s.log)
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +45,14 @@ func (s *Server) load() (notices []string, err error) {
 	s.manager, err = terminals.NewManager(terminals.Options{
 		Dir: s.paths.State, Socket: s.paths.Socket, Version: version.String(),
 		Starter: s.keeper, Envs: s.envs, Settings: s.settings, Log: s.log,
-		DropScreens: s.seat.Crashes >= crashesBeforeDropping,
+		DropScreens: s.owner.Crashes >= crashesBeforeDropping,
 	})
 	if err != nil {
-		return nil, stateTrouble(err)
+		return nil, stateError(err)
 	}
-	losses, err := s.manager.Recover(shells, s.seat.TakeBequest())
+	losses, err := s.manager.Recover(shells, s.owner.ReadPausedState())
 	if err != nil {
-		return nil, stateTrouble(err)
+		return nil, stateError(err)
 	}
 	notices = append(notices, losses...)
 	s.config.OnChange(s.manager.Reconfigure)
@@ -60,17 +60,17 @@ func (s *Server) load() (notices []string, err error) {
 	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
 	s.workspace = workspace.New(s.manager)
 	if err := s.saver.restore(s.workspace); errors.Is(err, store.ErrNewer) {
-		return nil, stateTrouble(err)
+		return nil, stateError(err)
 	} else if err != nil {
 		notices = append(notices, "the tabs' names and layout were lost: "+err.Error())
 	}
 	if s.jobs, err = jobs.Open(jobs.Options{Dir: s.paths.State, Manager: s.manager, Log: s.log}); err != nil {
-		return nil, stateTrouble(err)
+		return nil, stateError(err)
 	}
 	return append(notices, s.jobs.Notices()...), nil
 }
 
-func stateTrouble(err error) error {
+func stateError(err error) error {
 	if errors.Is(err, store.ErrNewer) {
 		return fault.New(fault.Version, "%v", err).
 			WithHint("Use the newer berth, or set BERTH_STATE to another folder. Nothing was changed.")

@@ -50,7 +50,7 @@ func newSaver(path string, manager *terminals.Manager, log *slog.Logger) *saver 
 	s.timer.Stop()
 	manager.Observe(func(event terminals.Event) {
 		if event.Kind == terminals.Closed {
-			memory.Stir()
+			memory.ScheduleTrim()
 		}
 		if event.Kind == terminals.Closed && event.Killed {
 			s.mu.Lock()

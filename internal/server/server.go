@@ -5,8 +5,8 @@
 //
 //	berth stop      close every terminal, keep no tabs, end the keeper
 //	SIGTERM, SIGINT save, close every terminal, end the keeper: the next server restores the tabs
-//	berth upgrade   pause, pass the seat to the successor, exit; or resume if that fails
-//	MendSignal      listen again if the socket is gone
+//	berth upgrade   pause, hand over to the successor, exit; or resume if that fails
+//	RepairSignal    listen again if the socket is gone
 package server
 
 import (
@@ -29,8 +29,8 @@ import (
 	"berth/terminals"
 )
 
-// lastWords is how long a stopping server waits for its callers to be told.
-const lastWords = time.Second
+// replyTimeout is how long a stopping server waits for its callers to be told.
+const replyTimeout = time.Second
 
 // Server is the one server of a socket.
 type Server struct {
@@ -46,54 +46,54 @@ type Server struct {
 	callers atomic.Int32
 
 	// These belong to Run's goroutine.
-	seat  *daemon.Seat
-	door  door
-	saver *saver
+	owner    *daemon.Ownership
+	acceptor acceptor
+	saver    *saver
 
-	// stop ends life, which asks Run to stop, and does not wait.
+	// stop ends running, which asks Run to stop, and does not wait.
 	stop     context.CancelFunc
-	life     context.Context
+	running  context.Context
 	upgrades chan upgrade
 	handing  atomic.Bool
-	lent     loans
+	attached attachments
 }
 
 // Run serves until the server is stopped or has been succeeded. The process must then exit.
-func Run(seat *daemon.Seat) error {
-	if seat.Arrival == daemon.Retired {
-		seat.StandBy()
+func Run(owner *daemon.Ownership) error {
+	if owner.Origin == daemon.Replaced {
+		owner.ForwardSignals()
 		return nil
 	}
-	ending, mending := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	ending, repairs := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(ending, syscall.SIGTERM, syscall.SIGINT)
-	signal.Notify(mending, daemon.MendSignal)
+	signal.Notify(repairs, daemon.RepairSignal)
 
 	s := &Server{
-		paths: seat.Paths, seat: seat, log: daemon.OpenLog(seat.Paths).With("server", os.Getpid()),
+		paths: owner.Paths, owner: owner, log: daemon.OpenLog(owner.Paths).With("server", os.Getpid()),
 		upgrades: make(chan upgrade),
 	}
-	s.life, s.stop = context.WithCancel(context.Background())
-	ctx, dismiss := context.WithCancel(context.Background())
-	defer dismiss()
+	s.running, s.stop = context.WithCancel(context.Background())
+	ctx, cancelHandlers := context.WithCancel(context.Background())
+	defer cancelHandlers()
 	if err := s.start(ctx); err != nil {
 		s.log.Error("cannot start", "error", err)
-		seat.Fail(err)
+		owner.Fail(err)
 		return err
 	}
 	for {
 		select {
-		case <-s.life.Done():
-			s.shutDown(false, dismiss)
+		case <-s.running.Done():
+			s.shutDown(false, cancelHandlers)
 			return nil
 		case <-ending:
-			s.shutDown(true, dismiss)
+			s.shutDown(true, cancelHandlers)
 			return nil
-		case <-mending:
-			s.mend()
+		case <-repairs:
+			s.repairSocket()
 		case u := <-s.upgrades:
 			if s.handOver(u) {
-				// Returning would dismiss the handlers, which must leave everything as it is.
-				seat.Retire()
+				// Returning would cancel the handlers, which must leave everything as it is.
+				owner.ExitAfterHandOver()
 			}
 		}
 	}
@@ -104,24 +104,24 @@ func (s *Server) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.door = door{log: s.log, serve: s.serve, ctx: ctx}
-	listener, err := s.seat.Listener()
+	s.acceptor = acceptor{log: s.log, serve: s.serve, ctx: ctx}
+	listener, err := s.owner.Listener()
 	if err != nil {
 		return err
 	}
-	s.seat.Loaded(notices)
+	s.owner.Loaded(notices)
 	s.resume()
 	// Until here a crash brings back the server that was before this one.
-	s.seat.Guard()
-	s.door.open(listener)
+	s.owner.RestartOnCrash()
+	s.acceptor.start(listener)
 
-	s.log.Info("started", "version", version.String(), "how", s.seat.Arrival, "terminals", len(s.manager.List()))
+	s.log.Info("started", "version", version.String(), "how", s.owner.Origin, "terminals", len(s.manager.List()))
 	for _, notice := range notices {
 		s.log.Warn(notice)
 		s.workspace.Notice(notice)
 	}
 	memory.Watch()
-	memory.Stir()
+	memory.ScheduleTrim()
 	return nil
 }
 
@@ -131,41 +131,41 @@ func (s *Server) resume() {
 	s.saver.resume()
 }
 
-func (s *Server) mend() {
-	mended, err := s.seat.Mend()
-	if mended || !s.door.isOpen() {
-		s.door.shut()
+func (s *Server) repairSocket() {
+	repaired, err := s.owner.RepairSocket()
+	if repaired || !s.acceptor.isRunning() {
+		s.acceptor.stop()
 		err = s.reopen()
 	}
 	if err != nil {
 		s.log.Error("cannot listen again", "error", err)
-	} else if mended {
+	} else if repaired {
 		s.log.Warn("the socket was gone and has been made again")
 	}
 }
 
 func (s *Server) reopen() error {
-	listener, err := s.seat.Listener()
+	listener, err := s.owner.Listener()
 	if err == nil {
-		s.door.open(listener)
+		s.acceptor.start(listener)
 	}
 	return err
 }
 
 // shutDown returns once every shell and the keeper are gone. With keep, the next server restores
 // the tabs.
-func (s *Server) shutDown(keep bool, dismiss func()) {
+func (s *Server) shutDown(keep bool, cancelHandlers func()) {
 	s.stop()
-	s.seat.Withdraw()
-	s.door.shut()
+	s.owner.RemoveSocket()
+	s.acceptor.stop()
 	s.jobs.Close()
 	s.saver.finish(keep)
 	s.manager.Shutdown(keep)
-	dismiss()
-	s.door.awaitFewer(1, time.Time{}, lastWords)
+	cancelHandlers()
+	s.acceptor.awaitFewer(1, time.Time{}, replyTimeout)
 	s.workspace.Close()
 	s.log.Info("stopped", "tabs_kept", keep)
-	s.seat.Leave()
+	s.owner.Release()
 }
 
 // handingOver reports whether a successor is taking over. A handler must then cancel nothing and

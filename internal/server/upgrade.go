@@ -52,19 +52,19 @@ func reportBusy(c *caller) error {
 
 // handOver reports whether a successor has taken over. If not, all goes on as before.
 func (s *Server) handOver(u upgrade) bool {
-	s.door.shut()
+	s.acceptor.stop()
 	// One of those who have just come is the upgrade itself.
-	s.door.awaitFewer(2, time.Now().Add(-shortRequest), shortRequest)
+	s.acceptor.awaitFewer(2, time.Now().Add(-shortRequest), shortRequest)
 	s.handing.Store(true)
-	s.lent.recall()
+	s.attached.endAll()
 	s.jobs.Pause()
-	bequest, err := s.manager.Pause()
+	paused, err := s.manager.Pause()
 	if err == nil {
 		// On a full disk the successor would find less than this server knows.
 		err = s.saver.pause()
 	}
 	if err == nil {
-		err = s.seat.Pass(u.binary, bequest)
+		err = s.owner.StartSuccessor(u.binary, paused)
 	}
 	if err == nil {
 		s.log.Info("handed over", "binary", u.binary)
@@ -83,49 +83,49 @@ func (s *Server) handOver(u upgrade) bool {
 	return false
 }
 
-// loans are the outer terminals that the server reads. They are given back before a hand-over,
+// attachments are the clients whose outer terminals the server reads. It stops before a hand-over,
 // so that the keys typed meanwhile wait there for the successor.
-type loans struct {
+type attachments struct {
 	mu   sync.Mutex
-	open map[*loan]bool
+	open map[*attachmentHandle]bool
 }
 
-type loan struct {
-	recall   context.CancelFunc
-	returned chan struct{}
+type attachmentHandle struct {
+	cancel context.CancelFunc
+	ended  chan struct{}
 }
 
 // begin returns a context that a hand-over ends, and what to call once the terminal is let go.
-func (l *loans) begin(ctx context.Context) (_ context.Context, end func()) {
+func (l *attachments) begin(ctx context.Context) (_ context.Context, end func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	one := &loan{recall: cancel, returned: make(chan struct{})}
+	one := &attachmentHandle{cancel: cancel, ended: make(chan struct{})}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.open == nil {
-		l.open = map[*loan]bool{}
+		l.open = map[*attachmentHandle]bool{}
 	}
 	l.open[one] = true
 	return ctx, func() {
 		cancel()
-		close(one.returned)
+		close(one.ended)
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		delete(l.open, one)
 	}
 }
 
-func (l *loans) recall() {
+func (l *attachments) endAll() {
 	l.mu.Lock()
 	open := slices.Collect(maps.Keys(l.open))
 	l.mu.Unlock()
 	for _, one := range open {
-		one.recall()
+		one.cancel()
 	}
-	patience := time.After(lastWords)
+	timeout := time.After(replyTimeout)
 	for _, one := range open {
 		select {
-		case <-one.returned:
-		case <-patience:
+		case <-one.ended:
+		case <-timeout:
 			return
 		}
 	}

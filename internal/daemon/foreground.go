@@ -10,30 +10,30 @@ import (
 	"berth/internal/keeper"
 )
 
-// Retire ends a server that has passed its seat on, and does not return. A service manager or a
+// ExitAfterHandOver ends a server that has a successor, and does not return. A service manager or a
 // container would take the exit of a foreground server for the end of everything, and kill the
-// shells. So that one keeps its pid, and starts afresh as Retired.
-func (s *Seat) Retire() {
-	if s.Arrival == Foreground {
-		if self, err := keeper.OwnBinary(s.installed); err == nil {
+// shells. So that one keeps its pid, and starts afresh as Replaced.
+func (o *Ownership) ExitAfterHandOver() {
+	if o.Origin == Foreground {
+		if self, err := keeper.OwnBinary(o.installed); err == nil {
 			if path, err := self.Path(); err == nil {
-				_ = unix.Exec(path, serverArgs(s.installed), handoverEnv(s.Paths, s.installed, Retired))
+				_ = unix.Exec(path, serverArgs(o.installed), handoverEnv(o.Paths, o.installed, Replaced))
 			}
 		}
 	}
 	os.Exit(0)
 }
 
-// StandBy returns when the seat is free. Until then it passes SIGTERM and Ctrl-C on to the server.
-func (s *Seat) StandBy() {
+// ForwardSignals returns when the lock is free. Until then it passes SIGTERM and Ctrl-C on to the server.
+func (o *Ownership) ForwardSignals() {
 	endings, exits := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(endings, unix.SIGTERM, unix.SIGINT)
 	signal.Notify(exits, unix.SIGCHLD)
-	settle(0)
+	detachFromCaller(0)
 	keepName()
 	free := make(chan struct{})
 	go func() {
-		awaitUnlocked(s.Paths)
+		awaitUnlocked(o.Paths)
 		close(free)
 	}()
 	var retry <-chan time.Time
@@ -48,7 +48,7 @@ func (s *Seat) StandBy() {
 		case <-retry:
 		}
 		// Between two servers the lock still names the earlier one.
-		if pid := signer(s.Paths); pid == 0 || pid == os.Getpid() || unix.Kill(pid, unix.SIGTERM) != nil {
+		if pid := lockPID(o.Paths); pid == 0 || pid == os.Getpid() || unix.Kill(pid, unix.SIGTERM) != nil {
 			retry = time.After(10 * time.Millisecond)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 
 // This file answers, in a caller's process, what can be known while no server runs.
 
-// VetKey returns the error with which a new server would refuse the key, so that a mistake need
+// CheckKey returns the error with which a new server would refuse the key, so that a mistake need
 // not start one: that would also restore tabs and run jobs. It changes nothing.
-func VetKey(paths daemon.Paths, key proto.Key) error {
+func CheckKey(paths daemon.Paths, key proto.Key) error {
 	conf, err := config.Load(paths.Config)
 	if err != nil {
 		return nil //nolint:nilerr // The server says what is wrong with its config, which may be the cause.
@@ -37,7 +37,7 @@ type Past struct{ log *record.Log }
 func OpenPast(paths daemon.Paths) (Past, error) {
 	log, err := record.Open(filepath.Join(paths.State, record.Folder), record.Options{OnDisk: true})
 	if err != nil {
-		return Past{}, stateTrouble(err)
+		return Past{}, stateError(err)
 	}
 	return Past{log}, nil
 }
