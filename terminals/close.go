@@ -77,12 +77,16 @@ func (t *Terminal) announceEnding() {
 	m.mu.Lock()
 	delete(m.terminals, t.id)
 	m.mu.Unlock()
-	event := Event{Kind: Closed, Terminal: t, Killed: t.ending.killed}
+	m.emit(t.endEvent(Closing))
+	t.endLife()
+}
+
+func (t *Terminal) endEvent(kind EventKind) Event {
+	event := Event{Kind: kind, Terminal: t, Killed: t.ending.killed}
 	if !isClosed(t.ready) && !t.ending.deliberate && !t.ending.moveQueue {
 		event.Err = t.ending.cause
 	}
-	m.emit(event)
-	t.endLife()
+	return event
 }
 
 // refuse ends a terminal that was never started.
@@ -150,6 +154,7 @@ func (d *driver) tearDown(status *keeper.Status) {
 	_ = os.RemoveAll(d.privateDir()) // what stays goes with the server's folder
 	d.forget()
 	d.notify()
+	d.manager.emit(d.endEvent(Closed))
 }
 
 // endProcesses returns once every process is gone and all their output has been read.

@@ -48,6 +48,8 @@ const (
 	Output
 	// Signalled passes on a program's bell, clipboard request or notification.
 	Signalled
+	// Closing says that the terminal has left the list and given up its key. Closed follows.
+	Closing
 )
 
 // Observe calls f with every event until cancel is called. f runs on the goroutine that caused the

@@ -134,7 +134,7 @@ func TestNoRequestGetsAReapedTerminal(t *testing.T) {
 	terminal := f.open()
 	claimed, served := make(chan struct{}), make(chan struct{})
 	defer f.Observe(func(e Event) {
-		if e.Kind == Closed && e.Terminal == terminal {
+		if e.Kind == Closing && e.Terminal == terminal {
 			close(claimed)
 			<-served
 		}

@@ -52,7 +52,7 @@ func newSaver(path string, manager *terminals.Manager, log *slog.Logger) *saver 
 		if event.Kind == terminals.Closed {
 			memory.ScheduleTrim()
 		}
-		if event.Kind == terminals.Closed && event.Killed {
+		if event.Kind == terminals.Closing && event.Killed {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.heldUntil = time.Now().Add(mourning)
