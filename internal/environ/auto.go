@@ -1,6 +1,7 @@
 package environ
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"os"
@@ -22,12 +23,17 @@ type sighting struct {
 	kind   Kind   // the tool, where the environment's own files do not show it
 	absent string // why there is no environment yet; auto looks further
 	err    error  // why it cannot be told or used; auto stops
+	// ignores is an environment in the folder that the tool has been told not to use.
+	ignores string
+	// repository is the one that holds path, if it may be another than the directory's.
+	repository string
 }
 
-// finders are in the order in which auto tries them within one folder.
+// finders are in the order in which auto tries them within one folder. A project's own tool
+// comes before the folders that any tool may have left behind.
 func finders() []finder {
 	return []finder{
-		findUV, findFolder(".venv"), findFolder("venv"), findPoetry, findPipenv, findPixi,
+		findUV, findPoetry, findPipenv, findFolder(".venv"), findFolder("venv"), findPixi,
 		findFolder(".conda"), findCondaFile, findIfEnvironment("env"), findIfEnvironment(".env"), findPyenv,
 	}
 }
@@ -93,8 +99,8 @@ func (r *Resolver) candidates(q Query, dir string) iter.Seq[Candidate] {
 			return
 		}
 		for _, at := range dirs {
-			for _, find := range finders() {
-				if s, ok := find(at, q.Vars); ok && !yield(r.judge(s, repository)) {
+			for s := range sightings(at, q.Vars) {
+				if !yield(r.judge(s, cmp.Or(s.repository, repository))) {
 					return
 				}
 			}
@@ -104,6 +110,27 @@ func (r *Resolver) candidates(q Query, dir string) iter.Seq[Candidate] {
 				c.Problem = "the directory is not the caller's own"
 			}
 			yield(c)
+		}
+	}
+}
+
+// sightings yields what the finders see in one folder.
+func sightings(dir string, v variables) iter.Seq[sighting] {
+	return func(yield func(sighting) bool) {
+		var owner sighting
+		for _, find := range finders() {
+			s, ok := find(dir, v)
+			if !ok {
+				continue
+			}
+			if s.ignores != "" {
+				owner = s
+			} else if owner.ignores != "" && s.path == owner.ignores {
+				s.absent, s.err = fmt.Sprintf("%s is set not to use it", owner.kind), nil
+			}
+			if !yield(s) {
+				return
+			}
 		}
 	}
 }

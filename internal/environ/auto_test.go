@@ -183,9 +183,12 @@ func TestBadSpecsAndDirectories(t *testing.T) {
 
 func TestSurveyTellsWhy(t *testing.T) {
 	s := parallelSite(t)
-	s.mkdir(".venv")
+	s.mkdir(".conda")
+	s.venv(".venv")
 	s.venv("venv")
-	s.write("Pipfile", "")
+	s.write("pyproject.toml", "")
+	s.write("poetry.lock", "")
+	s.write("poetry.toml", "virtualenvs.in-project = false")
 	s.mkdir("~/.conda/envs/science/conda-meta")
 	s.definitions = map[string]Definition{"box": {SSH: "host"}}
 	survey, err := s.Survey(s.query("", ""))
@@ -196,8 +199,8 @@ func TestSurveyTellsWhy(t *testing.T) {
 			got = append(got, fmt.Sprint(c.Env.Kind, "|", c.Chosen, "|", c.Problem))
 		}
 	}
-	assert.Equal(t, []string{"|false|it has no pyvenv.cfg or conda-meta", "venv|true|",
-		"pipenv|false|not created yet: run 'pipenv install'", "ssh|false|", "conda|false|"}, got)
+	assert.Equal(t, []string{"poetry|false|not created yet: run 'poetry install'", "|false|poetry is set not to use it", "venv|true|",
+		"|false|it has no pyvenv.cfg or conda-meta", "ssh|false|", "conda|false|"}, got)
 	assert.Equal(t, s.path("venv"), survey.Env.ID)
 	assert.Equal(t, "a folder of the project", survey.Why)
 }

@@ -1,12 +1,14 @@
 package environ
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"berth/internal/fault"
-	"berth/internal/textfile"
 )
 
 // conda, mamba and micromamba share one layout.
@@ -38,18 +40,34 @@ func findCondaFile(dir string, v variables) (sighting, bool) {
 			return sighting{}, false
 		}
 	}
-	names := yamlValues(file, "name")
-	if len(names) != 1 || isPathSpec(names[0]) {
+	s := sighting{source: file, kind: Conda}
+	var document yaml.Node
+	var declared struct{ Name string }
+	err := readYAML(file, &document)
+	if err == nil && len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode {
+		if err = document.Decode(&declared); err != nil {
+			err = fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	if err != nil {
+		// Other programs have files of this name, so it matters only where conda has environments.
+		if s.absent = strings.Join(strings.Fields(err.Error()), " "); len(condaPrefixes("", v)) > 0 {
+			s.err = fault.New(fault.BadEnvironment, "cannot find conda's environment: %s", s.absent).
+				WithHint("Mend the file, or " + doWithout)
+		}
+		return s, true
+	}
+	name := declared.Name
+	if name == "" || isPathSpec(name) {
 		return sighting{}, false
 	}
-	s := sighting{source: file, kind: Conda}
-	switch prefixes := condaPrefixes(names[0], v); len(prefixes) {
+	switch prefixes := condaPrefixes(name, v); len(prefixes) {
 	case 0:
-		s.absent = "conda has no environment called " + names[0]
+		s.absent = "conda has no environment called " + name
 	case 1:
 		s.path = prefixes[0]
 	default:
-		s.err = fault.New(fault.BadEnvironment, "%s: the name %q is ambiguous: it names %s", file, names[0], strings.Join(prefixes, " and ")).
+		s.err = fault.New(fault.BadEnvironment, "%s: the name %q is ambiguous: it names %s", file, name, strings.Join(prefixes, " and ")).
 			WithHint("Choose one with 'berth envs --use PATH'.")
 	}
 	return s, true
@@ -118,37 +136,16 @@ func condaEnvsDirs(roots []string, v variables) []string {
 		dirs = append(dirs, filepath.SplitList(v.get(name))...)
 	}
 	for _, file := range settings {
-		if exists(file) {
-			for _, dir := range yamlValues(file, "envs_dirs") {
-				dirs = append(dirs, v.absolute(expand(dir, v.lookup), home))
-			}
+		var condarc struct {
+			Dirs []string `yaml:"envs_dirs"`
+			Path []string `yaml:"envs_path"`
+		}
+		_ = readYAML(file, &condarc) // environments.txt still lists what conda has made
+		for _, dir := range slices.Concat(condarc.Dirs, condarc.Path) {
+			dirs = append(dirs, v.absolute(expand(dir, v.lookup), home))
 		}
 	}
 	return dirs
-}
-
-// yamlValues reads the scalar or the list of scalars under a top-level key. Two keys of two flat
-// files do not justify a YAML library's share of every command's start-up.
-func yamlValues(file, key string) []string {
-	text, _ := textfile.Read(file)
-	var values []string
-	inside := false
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, " #")
-		trimmed := strings.TrimSpace(line)
-		if rest, ok := strings.CutPrefix(line, key+":"); ok {
-			inside = true
-			values = strings.Split(strings.Trim(rest, " \t\n[]"), ",")
-		} else if item, ok := strings.CutPrefix(trimmed, "- "); ok && inside {
-			values = append(values, item)
-		} else if trimmed != "" && trimmed[0] != '#' {
-			inside = false
-		}
-	}
-	for i, value := range values {
-		values[i] = strings.Trim(strings.TrimSpace(value), `"'`)
-	}
-	return slices.DeleteFunc(values, func(value string) bool { return value == "" })
 }
 
 // leaveConda undoes conda's and pixi's activation as far as variables show it: what the scripts

@@ -4,35 +4,55 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"berth/internal/fault"
-	"berth/internal/textfile"
 )
 
 // findPoetry finds the venv that Poetry keeps outside the project, as NAME-HASH-pyX.Y in its
-// virtualenvs folder. Asking Poetry would take most of a second.
+// virtualenvs folder. Asking Poetry would take most of a second. Where Poetry uses the project's
+// .venv, that is left to findFolder.
 func findPoetry(dir string, v variables) (sighting, bool) {
-	manifest := dir + "/pyproject.toml"
-	if !exists(manifest) {
+	if !exists(dir + "/pyproject.toml") {
 		return sighting{}, false
 	}
-	s := sighting{source: manifest, kind: Poetry}
-	locked := exists(dir + "/poetry.lock")
-	home, err := poetryVirtualenvs(dir, v)
-	if err != nil {
-		// The user's settings are no reason to stop in a project that may not be Poetry's.
-		s.err = err
-		return s, locked || exists(dir+"/poetry.toml")
+	return findPoetryOn(runtime.GOOS, dir, v)
+}
+
+func findPoetryOn(system, dir string, v variables) (first sighting, found bool) {
+	for i, folders := range poetryLayouts(system, v) {
+		s, ok := findPoetryIn(folders, dir, v)
+		if s.path != "" {
+			return s, ok
+		} else if i == 0 {
+			first, found = s, ok
+		}
 	}
-	tag := "-" + pathHash(dir)
+	return first, found
+}
+
+func findPoetryIn(folders poetryFolders, dir string, v variables) (sighting, bool) {
+	manifest := dir + "/pyproject.toml"
+	s := sighting{source: manifest, kind: Poetry}
+	// The user's settings have no say in a project that may not be Poetry's.
+	poetrys := exists(dir+"/poetry.lock") || exists(dir+"/poetry.toml")
+	settings, err := readPoetrySettings(dir, v, folders)
+	if err != nil {
+		s.err = err
+		return s, poetrys
+	}
+	if settings.place == placeOutside {
+		s.ignores = dir + "/.venv"
+	} else if isDir(dir + "/.venv") {
+		return sighting{}, false
+	}
+	if !settings.creates {
+		s.absent = "Poetry's virtualenvs.create is off"
+		return s, poetrys
+	}
+	home, tag := settings.virtualenvs, "-"+pathHash(dir)
 	names := slices.DeleteFunc(list(home), func(name string) bool { return !strings.Contains(name, tag+"-py") })
 	if len(names) > 1 {
 		if names, s.err = poetryCurrent(names, home, manifest, tag); s.err != nil {
@@ -42,7 +62,7 @@ func findPoetry(dir string, v variables) (sighting, bool) {
 	switch len(names) {
 	case 0:
 		s.absent = "not created yet: run 'poetry install'"
-		return s, locked
+		return s, poetrys
 	case 1:
 		s.path = home + "/" + names[0]
 	default:
@@ -68,7 +88,7 @@ func poetryCurrent(names []string, home, manifest, tag string) ([]string, error)
 	}
 	var chosen map[string]struct{ Minor string }
 	if err := cmp.Or(readTOML(manifest, &project), readTOML(home+"/envs.toml", &chosen)); err != nil {
-		return nil, err
+		return nil, poetryUnreadable(err)
 	}
 	wanted := lettersOf(cmp.Or(project.Project.Name, project.Tool.Poetry.Name))
 	var current []string
@@ -99,51 +119,7 @@ func lettersOf(name string) string {
 	}, strings.ToLower(name))
 }
 
-// poetryVirtualenvs applies Poetry's settings: variables, then the project's file, then the user's.
-func poetryVirtualenvs(dir string, v variables) (string, error) {
-	configs := []string{v.folder("XDG_CONFIG_HOME", ".config") + "/pypoetry"}
-	defaultCache := v.folder("XDG_CACHE_HOME", ".cache") + "/pypoetry"
-	if runtime.GOOS == "darwin" {
-		library := v.home() + "/Library"
-		configs = []string{library + "/Application Support/pypoetry", library + "/Preferences/pypoetry"}
-		defaultCache = library + "/Caches/pypoetry"
-	}
-	if config := v.get("POETRY_CONFIG_DIR"); config != "" {
-		configs = []string{config}
-	}
-	files := []string{dir + "/poetry.toml"}
-	for _, config := range configs {
-		files = append(files, config+"/config.toml")
-	}
-	cache, path := v.get("POETRY_CACHE_DIR"), v.get("POETRY_VIRTUALENVS_PATH")
-	for _, file := range files {
-		var settings struct {
-			CacheDir    string `toml:"cache-dir"`
-			Virtualenvs struct{ Path string }
-		}
-		if err := readTOML(file, &settings); err != nil {
-			return "", err
-		}
-		cache, path = cmp.Or(cache, settings.CacheDir), cmp.Or(path, settings.Virtualenvs.Path)
-	}
-	path = strings.NewReplacer("{cache-dir}", cmp.Or(cache, defaultCache), "{project-dir}", dir).
-		Replace(cmp.Or(path, "{cache-dir}/virtualenvs"))
-	return filepath.Clean(v.absolute(path, dir)), nil
-}
-
-// readTOML reads one of Poetry's files, which may be missing.
-func readTOML[T any](path string, into *T) error {
-	text, err := textfile.Read(path)
-	if err == nil {
-		err = toml.Unmarshal([]byte(text), into)
-	}
-	if err == nil || !exists(path) {
-		return nil
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		path += ":" + strconv.Itoa(line)
-	}
-	return fault.New(fault.BadEnvironment, "cannot find Poetry's environment: %s: %v", path, cause(err)).
+func poetryUnreadable(err error) error {
+	return fault.New(fault.BadEnvironment, "cannot find Poetry's environment: %v", err).
 		WithHint("Mend the file, or " + doWithout)
 }
