@@ -22,11 +22,12 @@ type mcpAgent struct {
 // mcpResult has the fields of every tool's result.
 type mcpResult struct {
 	runJSON
-	Next      string         `json:"next"`
-	Match     string         `json:"match"`
-	Text      string         `json:"text"`
-	Terminals []terminalJSON `json:"terminals"`
-	Runs      []runJSON      `json:"runs"`
+	Next      string                      `json:"next"`
+	Omitted   *struct{ Since, Until int } `json:"omitted"`
+	Match     string                      `json:"match"`
+	Text      string                      `json:"text"`
+	Terminals []terminalJSON              `json:"terminals"`
+	Runs      []runJSON                   `json:"runs"`
 }
 
 func (sb *sandbox) mcp() mcpAgent { return sb.mcpThrough(sb.command("mcp")) }
@@ -98,7 +99,7 @@ func TestMCPRun(t *testing.T) {
 	assert.Equal(t, "a\uFFFD\t", agent.call("run", `{"command":"printf 'a\\0\\t'"}`).Output)
 	assert.Contains(t, agent.text("run", `{"argv":["echo","<a & b>"]}`, false), "<a & b>")
 
-	long := agent.call("run", `{"command":"seq -f 'é%g' 100000"}`)
+	long := agent.call("run", `{"command":"seq -f 'é%g' 100000","max_output":50000}`)
 	assert.True(t, long.Truncated)
 	assert.InDelta(t, 49_950, len(long.Output), 50)
 	assert.True(t, utf8.ValidString(long.Output))

@@ -3,15 +3,13 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"strings"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -24,9 +22,9 @@ import (
 )
 
 const (
-	defaultWait = 120 * time.Second
-	// defaultMaxOutput, in bytes, is about 12,000 tokens.
-	defaultMaxOutput = 50_000
+	// defaultWait lets a call return within 50 s. Clients built on the TypeScript SDK cancel one
+	// after 60 s, which would end its command.
+	defaultWait = 48 * time.Second
 	// maxSeconds keeps a number of seconds within what a duration holds.
 	maxSeconds = 1e9
 	// heartbeat is how often a waiting call says that it is alive, for clients that time out.
@@ -37,14 +35,20 @@ const instructions = `berth runs commands in terminals that stay open, which the
 Each terminal belongs to a directory and its environment (a venv, conda and the like, found and activated by itself).
 Use run for every command: it gives the true exit code and never types into a program that the user has open.
 If run returns before the command is over, go on with wait, send or cancel, as its "next" field says; do not run the command again.
-Use send and capture only for interactive programs.`
+Use send and capture only for interactive programs.
+Unless run is given cwd, commands run in %s. If that is not the project that you work on, always pass cwd.`
 
 // tools are the handlers.
 type tools struct{ client *client.Client }
 
 // Serve speaks the protocol on stdin and stdout until the other side hangs up.
 func Serve(ctx context.Context, c *client.Client) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "berth", Version: version.String()}, &sdk.ServerOptions{Instructions: instructions})
+	here := "a directory that is gone"
+	if dir, err := syscall.Getwd(); err == nil {
+		here = strconv.Quote(dir)
+	}
+	server := sdk.NewServer(&sdk.Implementation{Name: "berth", Version: version.String()},
+		&sdk.ServerOptions{Instructions: fmt.Sprintf(instructions, here)})
 	t := tools{c}
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	ends := &sdk.ToolAnnotations{IdempotentHint: true, OpenWorldHint: new(false)}
@@ -59,15 +63,13 @@ func Serve(ctx context.Context, c *client.Client) error {
 	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	input, feed := io.Pipe()
-	go func() {
-		_, err := io.Copy(feed, os.Stdin)
-		feed.CloseWithError(err)
-	}()
+	wire := newWire(os.Stdout)
+	go func() { feed.CloseWithError(wire.forward(feed, os.Stdin)) }()
 	context.AfterFunc(signalled, func() {
 		stop()
 		_ = feed.Close()
 	})
-	if err := server.Run(ctx, &sdk.IOTransport{Reader: input, Writer: os.Stdout}); err != nil {
+	if err := server.Run(ctx, &sdk.IOTransport{Reader: input, Writer: wire, MaxLineLength: -1}); err != nil {
 		return fmt.Errorf("the MCP session on stdin and stdout broke off: %w", err)
 	}
 	return nil
@@ -92,19 +94,16 @@ func add[In, Out any](server *sdk.Server, tool *sdk.Tool, do func(context.Contex
 		defer keepAlive(ctx, request)()
 		out, err := do(ctx, in)
 		if failure := fault.From(err); failure != nil {
-			text := fmt.Sprintf("%s (%s)", failure.Message, failure.Code)
+			text := fmt.Sprintf("%s (%s)", abridged(failure.Message, maxMessage), failure.Code)
 			if failure.Hint != "" {
-				text += "\n" + failure.Hint
+				text += "\n" + abridged(failure.Hint, maxMessage)
 			}
 			return nil, out, errors.New(text)
 		}
-		// The SDK's own text would spell the <, > and & of a compiler's messages as escapes.
-		var text strings.Builder
-		encoder := json.NewEncoder(&text)
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(out)
-		result, ok := any(out).(failer)
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}, IsError: ok && result.failed()}, out, err
+		result, err := resultOf(out)
+		report, ok := any(out).(failer)
+		result.IsError = ok && report.failed()
+		return result, out, err
 	})
 }
 
@@ -138,12 +137,4 @@ func seconds(name string, value *float64, otherwise time.Duration) (time.Duratio
 		return 0, fault.New(fault.Usage, "%s: %v is not a number of seconds to wait", name, *value)
 	}
 	return time.Duration(*value * float64(time.Second)), nil
-}
-
-// outputLimit reads max_output.
-func outputLimit(value int) (int, error) {
-	if value < 0 {
-		return 0, fault.New(fault.Usage, "max_output: %d is negative", value)
-	}
-	return cmp.Or(value, defaultMaxOutput), nil
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"berth/internal/client"
 	"berth/internal/environ"
@@ -29,7 +28,7 @@ const runDescription = `Run a command in the terminal of a directory, with that 
 
 Give either command (a shell line) or argv (a program and its exact arguments, with no quoting to get wrong). Every run starts in cwd, so cd does not carry over to the next; exported variables and functions do. Pagers are off. Runs in one terminal go one at a time: give each a different name to run several side by side.
 
-It returns when the command ends, when it waits for input, or after wait_seconds (default 120). In the last two cases state is "running" or "queued" and the command goes on: use wait, send or cancel, and do not run it again.
+It returns when the command ends, when it waits for input, or after wait_seconds (default 48). In the last two cases state is "running" or "queued" and the command goes on: use wait, send or cancel, and do not run it again.
 
 For a server or a watcher that never ends, set background: it gets a terminal of its own, and asking again while it runs returns the same run.`
 
@@ -38,15 +37,15 @@ const cancelDescription = `Stop a queued or running run: it is interrupted as by
 type runInput struct {
 	Command        string            `json:"command,omitempty" jsonschema:"a line for the user's shell; pipes, && and several lines work"`
 	Argv           []string          `json:"argv,omitempty" jsonschema:"instead of command: a program and its arguments, passed exactly"`
-	Cwd            string            `json:"cwd,omitempty" jsonschema:"the directory to run in; default: where this server was started"`
+	Cwd            string            `json:"cwd,omitempty" jsonschema:"the directory to run in; default: the one that this server's instructions name"`
 	Env            string            `json:"env,omitempty" jsonschema:"the environment: auto (default), none, a path such as .venv, or a name"`
 	Name           string            `json:"name,omitempty" jsonschema:"use a dedicated terminal with this name, so as not to queue behind other runs"`
 	Vars           map[string]string `json:"vars,omitempty" jsonschema:"environment variables for this command only"`
 	Background     bool              `json:"background,omitempty" jsonschema:"start it in a terminal of its own and return at once, unless wait_seconds is given"`
-	WaitSeconds    *float64          `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long and leave the command running; default 120"`
+	WaitSeconds    *float64          `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long and leave the command running; default 48"`
 	TimeoutSeconds *float64          `json:"timeout_seconds,omitempty" jsonschema:"end the command after this long, queueing included; default: never"`
 	IfBusy         string            `json:"if_busy,omitempty" jsonschema:"if the terminal is in use: auto (default; queue behind runs), queue, new (a fresh terminal), interrupt (cancel the active run) or fail"`
-	MaxOutput      int               `json:"max_output,omitempty" jsonschema:"cut the output to its head and tail at this many bytes; default 50000"`
+	MaxOutput      int               `json:"max_output,omitempty" jsonschema:"cut the output to its head and tail at this many bytes; default: what keeps the result under 50,000 characters"`
 }
 
 // runReport is a run as a model sees it. It leaves out what is not known or does not apply.
@@ -57,6 +56,7 @@ type runReport struct {
 	ExitCode        *int    `json:"exit_code,omitempty" jsonschema:"absent until there is one"`
 	Output          *string `json:"output,omitempty"`
 	Truncated       bool    `json:"truncated,omitempty" jsonschema:"a part of the output is left out"`
+	Omitted         *span   `json:"omitted,omitempty" jsonschema:"the part that is left out; give these two to wait to read it"`
 	Offset          *int64  `json:"offset,omitempty" jsonschema:"give this to wait as since, to get only later output"`
 	WaitingForInput bool    `json:"waiting_for_input,omitempty"`
 	Cwd             string  `json:"cwd,omitempty"`
@@ -71,13 +71,14 @@ func (r runReport) failed() bool {
 	return r.State == record.Failed.String() || r.State == record.Lost.String()
 }
 
+// reportRun leaves out the output.
 func reportRun(run proto.Run) runReport {
 	run = run.Public()
 	report := runReport{
 		ID: run.ID, Terminal: run.Terminal, State: run.State.String(), ExitCode: run.ExitCode,
-		Output: new(strings.Map(withoutControl, string(run.Output))), Truncated: run.Truncated, Offset: &run.Offset, WaitingForInput: run.WaitingForInput,
+		Truncated: run.Truncated, Offset: &run.Offset, WaitingForInput: run.WaitingForInput,
 		Cwd: string(run.Cwd), Env: string(run.Env), DurationMS: run.DurationMS,
-		Error: run.Error, ErrorCode: string(run.ErrorCode), Next: run.Hint,
+		Error: abridged(run.Error, maxMessage), ErrorCode: string(run.ErrorCode), Next: abridged(run.Hint, maxMessage),
 	}
 	again := fmt.Sprintf("wait with run %q and since %d", run.ID, run.Offset)
 	switch {
@@ -87,22 +88,30 @@ func reportRun(run proto.Run) runReport {
 		report.Next = fmt.Sprintf("The command has not started: terminal %q is starting or in use, which capture shows. Call %s, or cancel it.", run.Terminal, again)
 	case run.State == record.Running:
 		report.Next = fmt.Sprintf("The command is still running. Call %s, or cancel it.", again)
-	case run.Truncated && report.Next == "":
-		report.Next = fmt.Sprintf("For more of the output, call wait with run %q and a since or a larger max_output.", run.ID)
 	}
 	return report
 }
 
-// withoutControl keeps binary output within its limit: JSON spells a control character with six.
-func withoutControl(r rune) rune {
-	if r < ' ' && r != '\n' && r != '\t' {
-		return utf8.RuneError
-	}
-	return r
+// report tells of a run whose output was asked for from since on.
+func (t tools) report(ctx context.Context, run proto.Run, since int64, l limit) runReport {
+	state, output := t.reportState(ctx, run), excerptOf(run, since)
+	return fit(l, func(room int) runReport {
+		report := state
+		text, omitted := output.cut(room)
+		if report.Output, report.Omitted = readable(text), omitted; omitted != nil {
+			report.Truncated = true
+			report.Next = strings.TrimSpace(report.Next + " " + howToRead(run.ID, *omitted))
+		}
+		return report
+	})
 }
 
-// report is reportRun, and names the run that a queued one waits for.
-func (t tools) report(ctx context.Context, run proto.Run) runReport {
+func howToRead(run string, rest span) string {
+	return fmt.Sprintf("For the output that is left out, call wait with run %q, since %d and until %d.", run, rest.Since, rest.Until)
+}
+
+// reportState is reportRun, and names the run that a queued one waits for.
+func (t tools) reportState(ctx context.Context, run proto.Run) runReport {
 	report := reportRun(run)
 	if run.State != record.Queued {
 		return report
@@ -117,7 +126,7 @@ func (t tools) report(ctx context.Context, run proto.Run) runReport {
 			doing = "is waiting for input"
 		}
 		report.Next = fmt.Sprintf("The command has not started: it is queued behind run %q (%s), which %s. Answer or cancel that run, or let it end, "+
-			"and call wait with run %q; or cancel this one and run it under a name.", ahead.ID, abridged(ahead.Command), doing, run.ID)
+			"and call wait with run %q; or cancel this one and run it under a name.", ahead.ID, abridged(ahead.Command, listedCommand), doing, run.ID)
 	}
 	return report
 }
@@ -143,7 +152,7 @@ func (t tools) run(ctx context.Context, in runInput) (runReport, error) {
 		return runReport{}, err
 	}
 	id := reply.Run.ID
-	run, err := t.client.Wait(ctx, proto.WaitRequest{Run: id, Deadline: deadline, MaxOutput: limit, UntilInput: true}, client.Streams{})
+	run, err := t.client.Wait(ctx, proto.WaitRequest{Run: id, Deadline: deadline, MaxOutput: limit.bytes(), UntilInput: true}, client.Streams{})
 	if ctx.Err() != nil && !in.Background {
 		// The agent will never learn this run's id, so it ends as it would with Ctrl-C in 'berth run'.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
@@ -153,7 +162,7 @@ func (t tools) run(ctx context.Context, in runInput) (runReport, error) {
 	}
 	// The run was accepted, so even a failure names it.
 	run.ID, run.Terminal = id, cmp.Or(run.Terminal, reply.Run.Terminal)
-	return t.report(ctx, run), nil
+	return t.report(ctx, run, 0, limit), nil
 }
 
 func (t tools) request(in runInput) (proto.RunRequest, error) {
@@ -199,7 +208,7 @@ type cancelInput struct {
 func (t tools) cancel(ctx context.Context, in cancelInput) (runReport, error) {
 	run, err := client.Call(ctx, t.client, proto.Cancel, proto.CancelRequest{Run: in.Run})
 	report := reportRun(run)
-	report.Output, report.Offset = nil, nil
+	report.Offset = nil
 	report.Next = fmt.Sprintf("For its output, call wait with run %q.", run.ID)
 	return report, err
 }

@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 	"strings"
 
 	"berth/internal/client"
@@ -51,7 +53,7 @@ func (t tools) send(ctx context.Context, in sendInput) (terminalID, error) {
 type captureInput struct {
 	Terminal   string `json:"terminal" jsonschema:"a terminal's id, such as t1"`
 	Scrollback bool   `json:"scrollback,omitempty" jsonschema:"include what has scrolled off the screen"`
-	MaxOutput  int    `json:"max_output,omitempty" jsonschema:"keep only the last this many bytes; default 50000"`
+	MaxOutput  int    `json:"max_output,omitempty" jsonschema:"keep only the last this many bytes; default: what keeps the result under 50,000 characters"`
 }
 
 type captureReport struct {
@@ -65,8 +67,10 @@ func (t tools) capture(ctx context.Context, in captureInput) (captureReport, err
 		return captureReport{}, err
 	}
 	screen, err := client.Call(ctx, t.client, proto.Capture, proto.CaptureRequest{Terminal: in.Terminal, Scrollback: in.Scrollback})
-	text, truncated := lastBytes(strings.TrimRight(string(screen), "\n"), limit)
-	return captureReport{text, truncated}, err
+	return fit(limit, func(room int) captureReport {
+		text, truncated := lastBytes(strings.TrimRight(string(screen), "\n"), room)
+		return captureReport{text, truncated}
+	}), err
 }
 
 func (t tools) close(ctx context.Context, in terminalID) (terminalID, error) {
@@ -74,9 +78,14 @@ func (t tools) close(ctx context.Context, in terminalID) (terminalID, error) {
 	return in, err
 }
 
+type listInput struct {
+	MaxOutput int `json:"max_output,omitempty" jsonschema:"list only the newest entries that take this many bytes; default: what keeps the result under 50,000 characters"`
+}
+
 type listReport struct {
 	Terminals []proto.Terminal `json:"terminals"`
 	Runs      []listedRun      `json:"runs"`
+	Truncated bool             `json:"truncated,omitempty" jsonschema:"the oldest entries are left out"`
 }
 
 type listedRun struct {
@@ -87,7 +96,11 @@ type listedRun struct {
 	ExitCode *int   `json:"exit_code,omitempty"`
 }
 
-func (t tools) list(ctx context.Context, _ struct{}) (listReport, error) {
+func (t tools) list(ctx context.Context, in listInput) (listReport, error) {
+	limit, err := outputLimit(in.MaxOutput)
+	if err != nil {
+		return listReport{}, err
+	}
 	report := listReport{Terminals: []proto.Terminal{}, Runs: []listedRun{}}
 	terminals, err := client.Call(ctx, t.client, proto.List, proto.None{})
 	if fault.Is(err, fault.NoServer) {
@@ -103,14 +116,24 @@ func (t tools) list(ctx context.Context, _ struct{}) (listReport, error) {
 		if run.State.Finished() && i < len(runs)-listedRuns {
 			continue
 		}
-		report.Runs = append(report.Runs, listedRun{run.ID, run.Terminal, abridged(run.Command), run.State.String(), run.ExitCode})
+		report.Runs = append(report.Runs, listedRun{run.ID, run.Terminal, abridged(run.Command, listedCommand), run.State.String(), run.ExitCode})
 	}
-	return report, err
+	return fit(limit, func(room int) listReport {
+		_, taken := newest(report.Runs, room/2) // neither list crowds out the other
+		terminals, taken := newest(report.Terminals, room-taken)
+		runs, _ := newest(report.Runs, room-taken)
+		return listReport{terminals, runs, len(terminals) < len(report.Terminals) || len(runs) < len(report.Runs)}
+	}), err
 }
 
-func abridged(command string) string {
-	if len(command) <= listedCommand {
-		return command
+// newest gives the last entries whose JSON fits in room, and how much of it they take.
+func newest[T any](entries []T, room int) (last []T, taken int) {
+	for i, entry := range slices.Backward(entries) {
+		data, _ := json.Marshal(entry)
+		if taken+len(data) > room {
+			return entries[i+1:], taken
+		}
+		taken += len(data)
 	}
-	return strings.ToValidUTF8(command[:listedCommand], "") + "…"
+	return entries, taken
 }

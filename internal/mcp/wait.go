@@ -3,29 +3,31 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
+	"unicode/utf8"
 
 	"berth/internal/client"
 	"berth/internal/fault"
 	"berth/internal/proto"
+	"berth/internal/record"
 	"berth/internal/store"
 )
 
-const waitDescription = `Wait instead of sleeping or polling. It never starts or stops anything, and gives up after wait_seconds (default 120).
+const waitDescription = `Wait instead of sleeping or polling. It never starts or stops anything, and gives up after wait_seconds (default 48).
 
-With run: wait until that run ends or asks for input, and get its state, exit code and output. Pass the offset of the last result as since to get only new output. wait_seconds 0 just looks. It also reads the output of a run that is long over.
+With run: wait until that run ends or asks for input, and get its state, exit code and output. Pass the offset of the last result as since to get only new output. wait_seconds 0 just looks. It also reads the output of a run that is long over. With since and until, such as those of a result's "omitted", it reads that stretch from its start, a page at a time.
 
 With terminal and text: wait until a regular expression matches what that terminal has printed since its last run or send began, such as a server's "listening on" or a REPL's prompt. The result is the match; not finding it in time is an error.`
 
 type waitInput struct {
 	Run          string   `json:"run,omitempty" jsonschema:"a run's id, such as r3"`
 	Since        int64    `json:"since,omitempty" jsonschema:"with run: leave out the output before this offset"`
+	Until        *int64   `json:"until,omitempty" jsonschema:"with run: do not wait, and read from since towards this offset, without cutting out a middle"`
 	ThroughInput bool     `json:"through_input,omitempty" jsonschema:"with run: keep waiting while it asks for input, as when the user is going to answer"`
 	Terminal     string   `json:"terminal,omitempty" jsonschema:"instead of run: a terminal's id, such as t1"`
 	Text         string   `json:"text,omitempty" jsonschema:"with terminal: a regular expression (RE2); ^ and $ are the ends of a line"`
-	WaitSeconds  *float64 `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long; default 120"`
-	MaxOutput    int      `json:"max_output,omitempty" jsonschema:"cut the output to its head and tail at this many bytes; default 50000"`
+	WaitSeconds  *float64 `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long; default 48"`
+	MaxOutput    int      `json:"max_output,omitempty" jsonschema:"cut the output to its head and tail at this many bytes; default: what keeps the result under 50,000 characters"`
 }
 
 // waitReport is a run, or else a terminal and a match.
@@ -44,27 +46,53 @@ func (t tools) wait(ctx context.Context, in waitInput) (waitReport, error) {
 	switch {
 	case in.Since < 0:
 		return waitReport{}, fault.New(fault.Usage, "since: %d is not an offset", in.Since)
+	case in.Until != nil && (in.Run == "" || in.Text != "" || *in.Until < in.Since):
+		return waitReport{}, fault.New(fault.Usage, "until: give it with run, without text, and not less than since")
+	case in.Until != nil:
+		report, err := t.page(ctx, in.Run, span{in.Since, *in.Until}, limit)
+		return waitReport{runReport: report}, err
 	case in.Run != "" && in.Text == "":
-		request := proto.WaitRequest{Run: in.Run, Since: in.Since, Deadline: deadline, MaxOutput: limit, UntilInput: !in.ThroughInput}
+		request := proto.WaitRequest{Run: in.Run, Since: in.Since, Deadline: deadline, MaxOutput: limit.bytes(), UntilInput: !in.ThroughInput}
 		run, err := t.client.Wait(ctx, request, client.Streams{})
-		return waitReport{runReport: t.report(ctx, run)}, err
+		return waitReport{runReport: t.report(ctx, run, in.Since, limit)}, err
 	case in.Run == "" && in.Terminal != "" && in.Text != "":
 		request := proto.WaitTextRequest{Terminal: in.Terminal, Pattern: store.Text(in.Text), Deadline: deadline}
 		match, err := client.Call(ctx, t.client, proto.WaitText, request)
-		text, _ := lastBytes(string(match), limit)
-		return waitReport{runReport{Terminal: in.Terminal}, text}, err
+		return fit(limit, func(room int) waitReport {
+			text, truncated := lastBytes(string(match), room)
+			return waitReport{runReport{Terminal: in.Terminal, Truncated: truncated}, text}
+		}), err
 	}
 	return waitReport{}, fault.New(fault.Usage, "give either run, or terminal and text")
 }
 
-// lastBytes returns the end of a text, as valid UTF-8 and in whole lines where it has any.
-func lastBytes(text string, limit int) (end string, truncated bool) {
-	if text = strings.ToValidUTF8(text, "\uFFFD"); len(text) <= limit {
-		return text, false
+// page reads as much of the start of a span of a run's output as the limit allows.
+func (t tools) page(ctx context.Context, id string, wanted span, l limit) (runReport, error) {
+	run, err := t.client.Wait(ctx, proto.WaitRequest{Run: id, Deadline: time.Now()}, client.Streams{})
+	if err != nil {
+		return runReport{}, err
 	}
-	text = text[len(text)-limit:]
-	if _, lines, _ := strings.Cut(text, "\n"); lines != "" {
-		return lines, true
+	wanted.Until = min(wanted.Until, run.Offset)
+	wanted.Since = min(wanted.Since, wanted.Until)
+	data, start, err := t.client.Page(ctx, id, wanted.Since, max(l.bytes(), utf8.UTFMax))
+	start = min(start, wanted.Until)
+	data = data[:min(int64(len(data)), wanted.Until-start)]
+	var notKept string
+	if start > wanted.Since {
+		notKept = record.Omission(start - wanted.Since)
 	}
-	return strings.ToValidUTF8(text, ""), true
+	return fit(l, func(room int) runReport {
+		// Even the smallest page holds a character, so that paging ends.
+		text := string(data[:min(len(data), max(room-len(notKept), utf8.UTFMax))])
+		if start+int64(len(text)) < wanted.Until {
+			text = cmp.Or(wholeStart(text), text)
+		}
+		run.Offset = start + int64(len(text))
+		report := reportRun(run)
+		report.Output, report.Truncated = readable(notKept+text), notKept != ""
+		if rest := (span{run.Offset, wanted.Until}); rest.Since < rest.Until {
+			report.Truncated, report.Omitted, report.Next = true, &rest, howToRead(id, rest)
+		}
+		return report
+	}), err
 }

@@ -131,7 +131,7 @@ func TestExcerptAroundWhatWasNotKept(t *testing.T) {
 	o.Write(data)
 	for since, want := range map[int64]int{0: 8 << 20, 3 << 20: 5 << 20, 5 << 20: 4 << 20} {
 		text, _, truncated := o.Excerpt(since, 0)
-		note := omission(int64(len(data)-want) - since)
+		note := Omission(int64(len(data)-want) - since)
 		assert.True(t, truncated)
 		assert.Len(t, text, want+len(note))
 		assert.Equal(t, want-tailSize, bytes.Index(text, []byte(note)))

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"fmt"
 	"slices"
 	"unicode/utf8"
 )
@@ -70,7 +69,7 @@ func (o *Output) Excerpt(since int64, limit int) (text []byte, end int64, trunca
 		}
 	}
 	if limit > 0 {
-		if room = min(room, int64(limit-len("\n")-len(omission(room)))); room < 0 {
+		if room = min(room, int64(limit-len("\n")-len(Omission(room)))); room < 0 {
 			// The limit has no room for the line.
 			start, stop = o.keptFrom(max(end-int64(limit), since))
 			return trimBrokenStart(o.read(start, min(stop, end))), end, true
@@ -89,14 +88,12 @@ func (o *Output) Excerpt(since int64, limit int) (text []byte, end int64, trunca
 	}
 	tail := trimBrokenStart(o.read(tailStart, min(tailStop, end)))
 
-	note := omission(end - since - int64(len(head)+len(tail)))
+	note := Omission(end - since - int64(len(head)+len(tail)))
 	if len(head) > 0 && head[len(head)-1] != '\n' {
 		note = "\n" + note
 	}
 	return slices.Concat(head, []byte(note), tail), end, true
 }
-
-func omission(n int64) string { return fmt.Sprintf("[berth: %d bytes left out]\n", n) }
 
 // trimBrokenEnd removes the first bytes of a character from the end of p.
 func trimBrokenEnd(p []byte) []byte {
