@@ -25,6 +25,8 @@ type block struct {
 	rows, lines, size int
 	// cols is the width at which the rows were wrapped, or 0 if that is not one width.
 	cols int
+	// serial is given when the block is sealed. See Blob.
+	serial uint64
 }
 
 // add appends a row. It uses and returns scratch space.
@@ -108,8 +110,8 @@ func (b *block) open() (_ *page, intact bool) {
 	for i := range p.records {
 		rec := &p.records[i]
 		rec.text = text.take(meta.number())
-		shape := meta.number()
-		rec.width, rec.wrapped, rec.ops = shape>>1, shape&1 != 0, meta.sized()
+		rec.setShape(meta.number())
+		rec.ops = meta.sized()
 		if !rec.wrapped && text.byte() != '\n' {
 			intact = false
 		}

@@ -141,6 +141,7 @@ func (e *native) eraseInDisplay(which int, spare guard) {
 		e.eraseRows(0, e.y, spare)
 	case which == 3:
 		e.history.clear()
+		e.erasures++
 	}
 }
 

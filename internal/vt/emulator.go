@@ -29,6 +29,15 @@ type Emulator interface {
 	Title() string
 	// Dir is the path last reported with OSC 7. It may hold any byte but NUL.
 	Dir() string
+	// Status returns the most urgent of the programs' reports, or the zero Status.
+	Status() Status
+	// ReportStatus takes a report as if a program had sent it. One with NoState clears the record of
+	// its ID and those below it; the zero Status so clears all.
+	ReportStatus(Status)
+	// EndFinishedStatus removes the Done and Failed records. Call it once a person has seen them.
+	EndFinishedStatus()
+	// EndRunningStatus removes all other records, as a prompt does. Call it when the program has gone.
+	EndRunningStatus()
 	// RowVersion changes whenever what row y shows does. It is never 0, is unique across
 	// emulators, and moves with the row when the screen scrolls.
 	RowVersion(y int) uint64
@@ -36,8 +45,8 @@ type Emulator interface {
 	// row's text goes on in the next.
 	ReadRow(y int, dst []Cell) (wrapped bool)
 	// ResetModes undoes what a program may have left behind: the alternate screen, mouse and
-	// keyboard modes, margins, the style, character sets, a hidden cursor and an unfinished
-	// sequence. The text and the cursor's position stay.
+	// keyboard modes, margins, the style, character sets, a hidden cursor, an unfinished
+	// sequence and a running status. The text and the cursor's position stay.
 	ResetModes()
 	// SetOuter gives the answers to colour and size queries.
 	SetOuter(Outer)
@@ -46,8 +55,10 @@ type Emulator interface {
 	SetScrollback(rows, bytes int)
 	// Freeze takes a snapshot of the screen, with or without the history. It is cheap.
 	Freeze(history bool) *Text
-	// Save takes a cheap snapshot of the whole state. The function that it returns encodes the
-	// snapshot for Restore, and may run while the emulator is in use.
+	// Snapshot takes the whole state, for a store. It is cheap.
+	Snapshot() *Snapshot
+	// Save takes a Snapshot. The function that it returns encodes all of it for Restore, and may run
+	// while the emulator is in use.
 	Save() func() []byte
 	// Compact compresses the history and frees scratch space. Call it when output has stopped.
 	Compact()
@@ -114,7 +125,7 @@ type Options struct {
 	// Reply receives answers for the program, and may keep them. It is called inside Write,
 	// and may be nil.
 	Reply func([]byte)
-	// Notify is called inside Write, and may be nil.
+	// Notify is called inside Write and the methods that change the status, and may be nil.
 	Notify func(Event)
 }
 
@@ -126,6 +137,8 @@ type Event struct {
 	// Text is the new directory, the decoded bytes for the clipboard, or a notification's body.
 	// Only the last is free of control characters.
 	Text string
+	// Status is what Emulator.Status now returns.
+	Status Status
 }
 
 // EventKind says what an Event reports.
@@ -138,6 +151,7 @@ const (
 	DirChanged
 	Clipboard
 	Notification
+	StatusChanged
 )
 
 // Outer describes the terminal that shows the screen. Where a field is zero, queries are answered
@@ -155,19 +169,4 @@ func New(o Options) Emulator {
 		return newVT10x(newNative(o))
 	}
 	return newNative(o)
-}
-
-// Restore rebuilds an emulator from what Save encoded, by either kind of emulator. It has the
-// saved size, whatever o.Size says. The error is ErrDamaged or ErrNewer.
-func Restore(o Options, saved []byte) (Emulator, error) {
-	e, unfinished, err := load(o, saved)
-	if err != nil {
-		return nil, err
-	}
-	var restored Emulator = e
-	if o.Kind == VT10x {
-		restored = newVT10x(e)
-	}
-	restored.Write(unfinished)
-	return restored, nil
 }

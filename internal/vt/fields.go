@@ -8,12 +8,13 @@ import (
 // codec writes values, or with in set reads them and checks their range. One list of fields so
 // serves both to save and to restore.
 type codec struct {
-	out []byte
-	in  *reader
+	out     []byte
+	in      *reader
+	version int
 }
 
 // fields lists an emulator's state, other than its size, rows and parser. A new field goes at the
-// end, under a new saveVersion.
+// end, under a new SaveVersion.
 func (e *native) fields(c *codec) {
 	for _, cur := range [...]*cursor{&e.cursor, &e.screens[primary].saved, &e.screens[alternate].saved} {
 		c.cursor(cur, e.size)
@@ -51,12 +52,16 @@ func (e *native) fields(c *codec) {
 	c.title(&e.title)
 	list(c, &e.titleStack, maxTitleStack, c.title)
 	c.text(&e.dir, maxOSCBytes)
-	c.text(&e.notification.Title, maxTitleBytes)
-	c.text(&e.notification.Text, maxBodyBytes)
+	c.text(&e.notification.title, maxTitleBytes)
+	c.text(&e.notification.body, maxBodyBytes)
 	c.palette(&e.colors)
 	c.flags(&e.prompt.shown)
 	number(c, &e.prompt.redraw, redrawsAll, redrawsNothing)
 	number(c, &e.history.recent, 0, 1<<31-1)
+	if c.version >= 2 {
+		list(c, &e.statuses.records, maxStatusRecords, func(s *Status) { c.status(s, Idle) })
+		c.status(&e.statuses.bar, NoState)
+	}
 }
 
 func number[T ~int | ~int32 | ~uint8 | ~uint32 | ~uint64](c *codec, value *T, lo, hi T) {
@@ -106,6 +111,19 @@ func (c *codec) text(text *string, limit int) {
 func (c *codec) title(title *string) {
 	c.text(title, maxTitleBytes)
 	*title = printable(*title, maxTitleBytes)
+}
+
+func (c *codec) status(s *Status, least State) {
+	number(c, &s.State, least, Blocked)
+	number(c, &s.Kind, NoKind, Auth)
+	number(c, &s.Progress, 0, 100)
+	c.flags(&s.HasProgress)
+	for _, text := range [...]*string{&s.ID, &s.App, &s.Title, &s.Message} {
+		c.text(text, maxStatusMessage)
+	}
+	if c.in != nil {
+		*s = s.valid()
+	}
 }
 
 func (c *codec) size(size *Size) {

@@ -77,7 +77,8 @@ func (g generator) anything(n int) []byte {
 				">1u", "<u", "=4;2u", "?u", ">4;2m", "22t", "23t", "18t"))
 		case 12:
 			out.WriteString("\x1b]" + g.pick("2;títle", "2;", "7;file:///tmp", "8;id=1;http://a", "8;;", "8;;", "52;c;aGk=", "133;A", "133;A;redraw=last", "133;B", "133;C", "133;D;0",
-				"4;1;#123456", "104", "11;?", "99;d=0;part", "99;;end") + g.pick("\a", "\x1b\\"))
+				"4;1;#123456", "104", "11;?", "99;d=0;part", "99;;end", "9;4;1;40", "9;4;0", "7501;?", "7501;state=done:app=a:msg=aGk",
+				"7501;state=blocked:id=a/b:kind=auth:progress=7", "7501;state=clear:id=a") + g.pick("\a", "\x1b\\"))
 		case 13:
 			out.WriteString(g.pick("\u0301", "\u200d", "\ufe0f", "🏽", "\U0001f1e9", "\u1100", "\u1161", "\u094d", "\u0915", "\u200b", "\u0085", "#", " "))
 		case 14:

@@ -68,6 +68,7 @@ type observed struct {
 	Cursor     Cursor
 	Modes      Modes
 	Title, Dir string
+	Status     Status
 	Screen     [][]Cell
 	Text       string
 	Marks      []string
@@ -78,7 +79,7 @@ type observed struct {
 func (t *term) observe() observed {
 	text := t.Freeze(true)
 	o := observed{
-		Size: t.Size(), Cursor: t.Cursor(), Modes: t.Modes(), Title: t.Title(), Dir: t.Dir(),
+		Size: t.Size(), Cursor: t.Cursor(), Modes: t.Modes(), Title: t.Title(), Dir: t.Dir(), Status: t.Status(),
 		Text: string(text.Capture(CaptureOptions{ANSI: true, Join: true})), Replies: string(t.replies), Events: t.events,
 	}
 	for y := range o.Size.Rows {

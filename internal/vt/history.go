@@ -29,6 +29,14 @@ func (h *history) push(r *row) {
 	h.sealIfFull()
 }
 
+// pushRecord adds a row that was in a history before.
+func (h *history) pushRecord(rec record, cols int) {
+	if h.maxLines > 0 {
+		h.tail.addRecord(rec, cols)
+		h.sealIfFull()
+	}
+}
+
 func (h *history) sealIfFull() {
 	if h.tail.size >= h.blockLimit() {
 		sealed := h.tail
@@ -43,6 +51,7 @@ func (h *history) blockLimit() int { return min(blockBytes, h.maxBytes/8) }
 
 // append adds a sealed block and drops those that the limits leave no room for.
 func (h *history) append(b block) {
+	b.serial = lastSerial.Add(1)
 	h.full, h.lines, h.size = append(h.full, b), h.lines+b.lines, h.size+b.size
 	for len(h.full) > 0 && (h.lines-h.full[0].lines > h.maxLines || h.size+h.blockLimit() > h.maxBytes) {
 		oldest := h.full[0]
@@ -56,15 +65,9 @@ func (h *history) append(b block) {
 
 // setLimits builds the history again from the lines that both the old and the new limits allow.
 func (h *history) setLimits(maxLines, maxBytes int) {
-	if maxLines == h.maxLines && maxBytes == h.maxBytes {
-		return
-	}
 	blocks, _ := h.snapshot()
 	skip := h.lines + h.tail.lines - min(maxLines, h.maxLines)
 	*h = history{maxLines: maxLines, maxBytes: maxBytes, recent: min(h.recent, maxLines)}
-	if maxLines == 0 {
-		return
-	}
 	for _, b := range blocks {
 		if b.lines < skip {
 			skip -= b.lines
@@ -72,8 +75,7 @@ func (h *history) setLimits(maxLines, maxBytes int) {
 		}
 		for _, rec := range b.records() {
 			if skip <= 0 {
-				h.tail.addRecord(rec, b.cols)
-				h.sealIfFull()
+				h.pushRecord(rec, b.cols)
 			} else if !rec.wrapped {
 				skip--
 			}

@@ -31,6 +31,17 @@ const (
 	// A full stack forgets its oldest entry.
 	maxTitleStack = 10
 	maxKittyStack = 16
+
+	// These are the program status protocol's own. A report that passes one is ignored, except that
+	// one record too many replaces the one updated longest ago.
+	maxStatusSequence = 4096
+	maxStatusKey      = 16
+	maxStatusMessage  = 2048
+	maxStatusTitle    = 192
+	maxStatusName     = 32 // an app, or one level of an id
+	maxStatusID       = 128
+	maxStatusDepth    = 8
+	maxStatusRecords  = 256
 )
 
 // printable returns text from a program as valid UTF-8 without control characters, cut to at most

@@ -14,6 +14,8 @@ type native struct {
 	parser  parser
 	size    Size
 	history history
+	// erasures is for Snapshot.Erasures.
+	erasures uint64
 
 	screens [2]screen
 	// rows is the rows of the screen that is shown.
@@ -41,7 +43,8 @@ type native struct {
 	titleStack []string
 	colors     *palette
 	// notification gathers the parts of an OSC 99.
-	notification Event
+	notification notification
+	statuses     statuses
 	prompt       prompt
 }
 
@@ -115,7 +118,11 @@ func (e *native) Dir() string          { return e.dir }
 func (e *native) SetOuter(outer Outer) { e.outer = outer }
 
 func (e *native) SetScrollback(rows, bytes int) {
-	e.history.setLimits(max(rows, 0), cmp.Or(max(bytes, 0), DefaultScrollbackBytes))
+	rows, bytes = max(rows, 0), cmp.Or(max(bytes, 0), DefaultScrollbackBytes)
+	if rows != e.history.maxLines || bytes != e.history.maxBytes {
+		e.history.setLimits(rows, bytes)
+		e.erasures++
+	}
 }
 
 func (e *native) Cursor() Cursor {
@@ -196,7 +203,8 @@ func (e *native) ResetModes() {
 	e.softReset()
 	e.modes, e.switches = Modes{}, switches{autowrap: true, guarded: e.guarded}
 	e.screens[primary].kitty, e.screens[alternate] = nil, screen{}
-	e.notification = Event{}
+	e.notification = notification{}
+	e.EndRunningStatus()
 }
 
 // softReset is DECSTR.
@@ -221,7 +229,9 @@ func (e *native) hardReset() {
 	e.tabs = nil
 	e.resizeTabs()
 	e.savedModes, e.cursorShape, e.lastChar, e.history.recent = 0, 0, 0, 0
-	e.titleStack, e.colors, e.notification, e.prompt = nil, nil, Event{}, prompt{}
+	e.titleStack, e.colors, e.notification, e.prompt = nil, nil, notification{}, prompt{}
+	e.ReportStatus(Status{})
+	e.erasures++
 }
 
 func (e *native) resetMargins() {

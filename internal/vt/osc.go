@@ -27,9 +27,11 @@ func (e *native) osc(data []byte, terminator string) {
 		e.pen.link = parseLink(args)
 	case 9:
 		// ConEmu's commands, progress among them, start with a number from 1 to 12.
-		first, _, _ := strings.Cut(args, ";")
+		first, rest, _ := strings.Cut(args, ";")
 		if n, err := strconv.Atoi(first); err != nil || n < 1 || n > 12 {
 			e.sendNotification("", args)
+		} else if n == 4 {
+			e.progressBar(rest)
 		}
 	case 10, 11, 12:
 		e.dynamicColors(command, args, terminator)
@@ -48,6 +50,8 @@ func (e *native) osc(data []byte, terminator string) {
 			title, body, _ := strings.Cut(rest, ";")
 			e.sendNotification(title, body)
 		}
+	case 7501:
+		e.programStatus(args, terminator)
 	}
 }
 
@@ -127,6 +131,8 @@ func (e *native) sendNotification(title, body string) {
 	}
 }
 
+type notification struct{ title, body string }
+
 // kittyNotification is OSC 99, whose title and body may come in several parts.
 func (e *native) kittyNotification(args string) {
 	options, payload, _ := strings.Cut(args, ";")
@@ -136,15 +142,15 @@ func (e *native) kittyNotification(args string) {
 	n := &e.notification
 	switch option(options, ":", "p") {
 	case "", "title":
-		n.Title += payload[:min(len(payload), maxTitleBytes-len(n.Title))]
+		n.title += payload[:min(len(payload), maxTitleBytes-len(n.title))]
 	case "body":
-		n.Text += payload[:min(len(payload), maxBodyBytes-len(n.Text))]
+		n.body += payload[:min(len(payload), maxBodyBytes-len(n.body))]
 	case "icon", "buttons":
 	default: // a question or a request to close, not a part
 		return
 	}
 	if option(options, ":", "d") != "0" {
-		e.sendNotification(n.Title, n.Text)
-		*n = Event{}
+		e.sendNotification(n.title, n.body)
+		*n = notification{}
 	}
 }

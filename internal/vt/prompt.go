@@ -27,14 +27,18 @@ const (
 )
 
 func (e *native) shellMark(args string) {
-	if e.modes.AltScreen {
-		return
-	}
-	switch kind, options, _ := strings.Cut(args, ";"); kind {
-	case "A":
+	kind, options, _ := strings.Cut(args, ";")
+	if kind == "A" {
 		if k := option(options, ";", "k"); k != "" && k != "i" {
 			return // a right-hand or continuation prompt
 		}
+		e.EndRunningStatus() // also that of a program that died on the alternate screen
+	}
+	if e.modes.AltScreen {
+		return
+	}
+	switch kind {
+	case "A":
 		e.prompt = prompt{shown: true}
 		switch option(options, ";", "redraw") {
 		case "last":

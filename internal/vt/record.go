@@ -17,6 +17,16 @@ type record struct {
 	wrapped   bool
 }
 
+// shape is the width and whether the row is wrapped, as one number.
+func (rec record) shape() uint64 {
+	if rec.wrapped {
+		return uint64(rec.width)<<1 | 1
+	}
+	return uint64(rec.width) << 1
+}
+
+func (rec *record) setShape(shape int) { rec.width, rec.wrapped = shape>>1, shape&1 != 0 }
+
 type opKind uint8
 
 const (

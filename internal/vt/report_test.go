@@ -124,7 +124,7 @@ func TestEvents(t *testing.T) {
 		"unencoded directory":   {"\x1b]7;file:///100%\a\x1b]7;http://a/b\a", []Event{{Kind: DirChanged, Text: "/100%"}}},
 		"clipboard":             {"\x1b]52;c;aGk=\a\x1b]52;c;!\a", []Event{{Kind: Clipboard, Text: "hi"}}},
 		"large clipboard":       {"\x1b]52;;" + base64.StdEncoding.EncodeToString([]byte(large)) + "\a", []Event{{Kind: Clipboard, Text: large}}},
-		"OSC 9":                 {"\x1b]9;3 tests failed\a\x1b]9;4;1;50\a", note("", "3 tests failed")},
+		"OSC 9":                 {"\x1b]9;3 tests failed\a\x1b]9;1;50\a", note("", "3 tests failed")},
 		"OSC 777":               {"\x1b]777;notify;make;done; ok\a\x1b]777;other\a", note("make", "done; ok")},
 		"OSC 99":                {"\x1b]99;;hello" + st + "\x1b]99;i=1:p=?;" + st, note("hello", "")},
 		"OSC 99 in three parts": {"\x1b]99;i=1:d=0;ma\a\x1b]99;i=1:d=0;ke\a\x1b]99;i=1:p=body:e=1;aGk=\a", note("make", "hi")},

@@ -1,45 +1,96 @@
 package vt
 
 import (
-	"bytes"
 	"encoding/binary"
-	"errors"
 	"hash/crc32"
-	"unicode/utf8"
+	"sync/atomic"
 )
 
-// A saved screen is saveMagic, a version, the size, the fields that native.fields lists, the
-// screens' rows, the unfinished sequence, the history's blocks, and a CRC-32 of all that.
-// Numbers are varints.
+// SaveMagic and then SaveVersion, a varint, begin a saved screen. docs/state.md gives the format.
 const (
-	saveMagic   = "berth screen\n"
-	saveVersion = 1
+	SaveMagic   = "berth screen\n"
+	SaveVersion = 2
 )
 
-// The errors of Restore.
-var (
-	ErrDamaged = errors.New("the saved screen is damaged")
-	ErrNewer   = errors.New("the screen was saved by a newer version of berth")
-)
+// Snapshot is an emulator's whole state at one moment. It may be read while the emulator is in use.
+//
+// It has two parts: the blobs, which are large and never change, and the live part, which is all
+// the rest. So a store can write each blob once.
+type Snapshot struct {
+	// state is the live part without the tail.
+	state    []byte
+	tail     block
+	sealed   []block
+	erasures uint64
+}
 
-func (e *native) Save() func() []byte {
-	c := &codec{out: binary.AppendUvarint([]byte(saveMagic), saveVersion)}
+// Blob is a part of a Snapshot that never changes.
+type Blob struct {
+	// Serial is the same in every Snapshot that has this blob, and no other blob in this process has it.
+	Serial uint64
+	// Append appends the blob's encoding.
+	Append func(dst []byte) []byte
+}
+
+var lastSerial atomic.Uint64
+
+// blobKind is the first byte of a blob.
+type blobKind uint8
+
+const historyBlob blobKind = 0
+
+func (e *native) Save() func() []byte { return e.Snapshot().encode }
+
+func (e *native) Snapshot() *Snapshot {
+	c := &codec{version: SaveVersion}
 	c.size(&e.size)
 	e.fields(c)
 	for _, s := range e.screens {
 		c.out = appendBlock(c.out, blockOf(s.rows))
 	}
-	c.out = appendSized(c.out, e.parser.unfinished())
 	blocks, _ := e.history.snapshot()
-	return func() []byte {
-		out := binary.AppendUvarint(bytes.Clone(c.out), uint64(len(blocks)))
-		var scratch []byte
-		for _, b := range blocks {
-			scratch = b.pack(scratch)
-			out = appendBlock(out, b)
-		}
-		return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
+	return &Snapshot{
+		state: appendSized(c.out, e.parser.unfinished()),
+		tail:  e.history.tail, sealed: blocks[:len(e.history.full)], erasures: e.erasures,
 	}
+}
+
+// Erasures counts the times that text was removed on purpose, as when the history was cleared or
+// the alternate screen left. When it changes, a store should keep nothing of earlier snapshots.
+func (s *Snapshot) Erasures() uint64 { return s.erasures }
+
+// Live encodes all but the blobs. The history's newest rows come first, each in one piece, so that
+// from one snapshot to the next most of it is a common prefix.
+func (s *Snapshot) Live() []byte {
+	out := make([]byte, 0, s.tail.size+len(s.state)+2*binary.MaxVarintLen32)
+	for _, rec := range s.tail.records() {
+		out = binary.AppendUvarint(out, rec.shape()+1)
+		out = appendSized(appendSized(out, rec.text), rec.ops)
+	}
+	return append(binary.AppendUvarint(append(out, 0), uint64(s.tail.cols)), s.state...)
+}
+
+// Blobs returns the full blocks of the history, oldest first. Their Append is for one goroutine.
+func (s *Snapshot) Blobs() []Blob {
+	blobs := make([]Blob, len(s.sealed))
+	var scratch []byte
+	for i := range s.sealed {
+		blobs[i] = Blob{Serial: s.sealed[i].serial, Append: func(dst []byte) []byte {
+			b := s.sealed[i]
+			scratch = b.pack(scratch)
+			return appendBlock(append(dst, byte(historyBlob)), b)
+		}}
+	}
+	return blobs
+}
+
+func (s *Snapshot) encode() []byte {
+	out := append(binary.AppendUvarint([]byte(SaveMagic), SaveVersion), s.Live()...)
+	out = binary.AppendUvarint(out, uint64(len(s.sealed)))
+	for _, blob := range s.Blobs() {
+		out = blob.Append(out)
+	}
+	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
 }
 
 func appendBlock(dst []byte, b block) []byte {
@@ -47,103 +98,4 @@ func appendBlock(dst []byte, b block) []byte {
 		dst = binary.AppendUvarint(dst, uint64(n))
 	}
 	return appendSized(appendSized(dst, b.text), b.meta)
-}
-
-// load reads a saved screen. It returns the unfinished sequence for the caller to write.
-func load(o Options, saved []byte) (e *native, unfinished []byte, err error) {
-	body, ok := bytes.CutPrefix(saved, []byte(saveMagic))
-	if !ok || len(body) <= crc32.Size {
-		return nil, nil, ErrDamaged
-	}
-	in := &reader{rest: body[:len(body)-crc32.Size]}
-	if in.number() > saveVersion {
-		return nil, nil, ErrNewer
-	}
-	if end := len(saved) - crc32.Size; crc32.ChecksumIEEE(saved[:end]) != binary.BigEndian.Uint32(saved[end:]) {
-		return nil, nil, ErrDamaged
-	}
-	c := &codec{in: in}
-	if c.size(&o.Size); in.bad {
-		return nil, nil, ErrDamaged
-	}
-	e = newNative(o)
-	e.fields(c)
-	e.loadScreens(in)
-	unfinished = in.sized()
-	e.loadHistory(in)
-	if in.bad || len(in.rest) > 0 {
-		return nil, nil, ErrDamaged
-	}
-	return e, unfinished, nil
-}
-
-func (e *native) loadScreens(in *reader) {
-	for i := range e.screens {
-		_, records := in.block(false)
-		if i == alternate && len(records) == 0 && !e.modes.AltScreen {
-			break
-		}
-		if len(records) != e.size.Rows {
-			in.bad = true
-			return
-		}
-		e.screens[i].rows = blankRows(e.size)
-		for y, rec := range records {
-			rec.decode(e.screens[i].rows[y])
-		}
-	}
-	e.rows = e.screen().rows
-}
-
-func (e *native) loadHistory(in *reader) {
-	h := &e.history
-	h.recent = min(h.recent, h.maxLines)
-	for left := in.number(); left > 0 && !in.bad; left-- {
-		b, records := in.block(true)
-		switch {
-		case len(records) == 0:
-			in.bad = true
-		case h.maxLines == 0:
-		case left == 1 && b.size < h.blockLimit():
-			for _, rec := range records {
-				h.tail.addRecord(rec, b.cols)
-			}
-		default:
-			b.text, b.meta = bytes.Clone(b.text), bytes.Clone(b.meta)
-			h.append(b)
-		}
-	}
-}
-
-// maxPackedBlock is more than a full block and a row with a different link in every cell.
-const maxPackedBlock = 16 << 20
-
-// block reads a block and checks all that its readers rely on.
-func (in *reader) block(packed bool) (block, []record) {
-	b := block{rows: in.number(), cols: in.number(), size: in.number(), text: in.sized(), meta: in.sized(), packed: packed}
-	if b.rows > blockBytes || packed && b.size > maxPackedBlock {
-		in.bad = true
-		return block{}, nil
-	}
-	p, intact := b.open()
-	for _, rec := range p.records {
-		if intact = intact && rec.width <= MaxSize.Cols && isPrintable(rec.text); !rec.wrapped {
-			b.lines++
-		}
-	}
-	if !intact {
-		in.bad = true
-		return block{}, nil
-	}
-	return b, p.records
-}
-
-func isPrintable(text []byte) bool {
-	for i, b := range text {
-		// C1 controls are C2 80 to C2 9F.
-		if isControl(b) || b == 0xc2 && i+1 < len(text) && text[i+1] < 0xa0 {
-			return false
-		}
-	}
-	return utf8.Valid(text)
 }

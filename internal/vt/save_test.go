@@ -14,17 +14,22 @@ import (
 const sampleOutput = "\x1b]2;title\a\x1b]7;file:///src\a\x1b]133;A\a$ ls¶\x1b]133;C\a^1;31mred^m 終e\u0301 wrapped¶" +
 	"\x1b]8;;http://a\alink\x1b]8;;\a¶^44m^K^m¶$ ^?2004h^>1u^?1049h^?1002;1006h^2;3r^2Halt^4:3m^38;5"
 
-func TestASampleOfTheFirstVersionLoads(t *testing.T) {
+// sampleStatus came before that for testdata/screen.v2, whose history has a full block.
+const sampleStatus = "\x1b]7501;state=done:app=make\a\x1b]7501;state=error:id=a/b:title=QQ:msg=aGk\a\x1b]9;4;2\a"
+
+func TestASampleOfEachVersionLoads(t *testing.T) {
 	t.Parallel()
-	saved, err := os.ReadFile("testdata/screen.v1")
-	require.NoError(t, err)
-	want, got := newTerm(10, 3).send(sampleOutput), newTerm(1, 1)
-	want.events = nil
-	got.Emulator, err = Restore(got.options, saved)
-	require.NoError(t, err)
-	assert.Equal(t, "$ ls|red 終e\u0301 wrapped|link||$||alt", got.lines())
-	for _, more := range []string{";9mx¶¶y", "^?1049lz"} {
-		assert.Equal(t, want.send(more).observe(), got.send(more).observe())
+	for name, output := range map[string]string{"screen.v1": sampleOutput, "screen.v2": sampleStatus + sampleOutput} {
+		saved, err := os.ReadFile("testdata/" + name)
+		require.NoError(t, err)
+		want, got := newTerm(10, 3).send(output), newTerm(1, 1)
+		want.events = nil
+		got.Emulator, err = Restore(got.options, saved)
+		require.NoError(t, err)
+		assert.Equal(t, "$ ls|red 終e\u0301 wrapped|link||$||alt", got.lines())
+		for _, more := range []string{";9mx¶¶y", "^?1049lz"} {
+			assert.Equal(t, want.send(more).observe(), got.send(more).observe(), name)
+		}
 	}
 }
 
@@ -35,7 +40,7 @@ func TestDamageIsRefused(t *testing.T) {
 		_, err := Restore(Options{}, saved[:i])
 		require.ErrorIs(t, err, ErrDamaged, "cut at %d", i)
 		flipped := bytes.Clone(saved)
-		flipped[i] ^= 1
+		flipped[i] ^= SaveVersion // a version stays no later than this one
 		_, err = Restore(Options{}, flipped)
 		require.ErrorIs(t, err, ErrDamaged, "flipped at %d", i)
 	}
@@ -43,7 +48,7 @@ func TestDamageIsRefused(t *testing.T) {
 	_, err := Restore(Options{}, forged)
 	require.ErrorIs(t, err, ErrDamaged, "a control character in a row")
 
-	saved[len(saveMagic)]++
+	saved[len(SaveMagic)]++
 	_, err = Restore(Options{}, saved)
 	require.ErrorIs(t, err, ErrNewer)
 }

@@ -140,6 +140,8 @@ func (e *native) switchScreens(mode int, set bool) {
 func (e *native) showScreen(alt bool) {
 	if alt && !e.modes.AltScreen {
 		e.primaryCursor = Position{Row: e.y, Col: e.x}
+	} else if !alt && e.modes.AltScreen {
+		e.erasures++
 	}
 	e.modes.AltScreen = alt
 	if e.screen().rows == nil {

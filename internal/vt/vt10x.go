@@ -176,9 +176,11 @@ func (e *vt10xEmulator) ResetModes() {
 // SetScrollback does nothing, as there is no history.
 func (e *vt10xEmulator) SetScrollback(int, int) {}
 
-func (e *vt10xEmulator) Save() func() []byte {
+func (e *vt10xEmulator) Save() func() []byte { return e.Snapshot().encode }
+
+func (e *vt10xEmulator) Snapshot() *Snapshot {
 	e.syncRows()
-	return e.native.Save()
+	return e.native.Snapshot()
 }
 
 func (e *vt10xEmulator) Freeze(bool) *Text {
