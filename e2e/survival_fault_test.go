@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -118,34 +117,6 @@ s = socket.socket(socket.AF_UNIX); os.seteuid(int(sys.argv[2])); s.connect(sys.a
 	}
 	assert.Equal(t, "b'berth'\n", greeting("0"))
 	assert.Equal(t, "b''\n", greeting("54321"))
-}
-
-func TestRunningOutOfDescriptorsIsARefusal(t *testing.T) {
-	t.Parallel()
-	sb := newSandbox(t)
-	require.Zero(t, sb.launch(sb.program("sh", "-c", "ulimit -n 40 && berth open")).wait().code)
-	server := sb.info().PID
-
-	var refusal result
-	for n := 0; refusal.code == 0; n++ {
-		require.Less(t, n, 40)
-		refusal = sb.berth("open", "--name", strconv.Itoa(n))
-	}
-	assert.Regexp(t, "too many open files|no file descriptors", refusal.stderr)
-
-	var silent []net.Conn
-	for range 40 {
-		conn, err := net.Dial("unix", sb.socket)
-		require.NoError(t, err)
-		silent = append(silent, conn)
-	}
-	closing := sb.start("close", "--all")
-	for _, conn := range silent {
-		require.NoError(t, conn.Close())
-	}
-	assert.Zero(t, closing.wait().code)
-	assert.Equal(t, "hi\n", sb.ok("run", "--", "echo", "hi"))
-	assert.Equal(t, server, sb.info().PID)
 }
 
 func TestRunningOutOfPtysIsARefusal(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"berth/internal/fault"
 )
@@ -104,6 +105,26 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	_, err = take(paths)
 	require.ErrorContains(t, err, "not a socket")
 	assert.FileExists(t, paths.Socket)
+}
+
+// On macOS a caller who finds the queue full is refused, as if nobody listened.
+func TestSocketWithAQueueIsNotRepaired(t *testing.T) {
+	owner, err := take(testPaths(t, "s"))
+	require.NoError(t, err)
+	defer owner.Release()
+	queued, err := connect(owner.Paths.Socket)
+	require.NoError(t, err)
+	defer queued.Close()
+	refusing, err := listen(owner.Paths.Socket)
+	require.NoError(t, err)
+	require.NoError(t, unix.Close(refusing))
+	owner.socketFile, err = os.Lstat(owner.Paths.Socket)
+	require.NoError(t, err)
+
+	listener, err := owner.RepairSocket()
+	require.NoError(t, err)
+	assert.Nil(t, listener)
+	assert.True(t, owner.socketIsInPlace())
 }
 
 func TestLockMovesBesideTheSocketWhenStateCannotBeWritten(t *testing.T) {

@@ -47,7 +47,7 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 		case errors.Is(err, unix.EAGAIN): // its queue is full
 		case !nobodyListens(err):
 			return nil, socketError(paths.Socket, err)
-		case !start && !locked(paths):
+		case !start && !locked(paths) && len(withoutLock(paths)) == 0:
 			return nil, ErrNoServer
 		case start:
 			err := launch(ctx, paths, report)
@@ -58,8 +58,8 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 				return nil, err
 			}
 		}
-		if pid := lockPID(paths); pid != 0 && pause > time.Millisecond {
-			_ = unix.Kill(pid, RepairSignal)
+		if pause > time.Millisecond {
+			askForRepair(paths)
 		}
 		select {
 		case <-time.After(pause):
@@ -71,13 +71,22 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 		WithHint("Its log is %s.", paths.Log())
 }
 
+func askForRepair(paths Paths) {
+	if pid := lockPID(paths); pid != 0 && locked(paths) {
+		_ = unix.Kill(pid, RepairSignal)
+	} else {
+		Signal(withoutLock(paths), RepairSignal)
+	}
+}
+
 // launcher starts the keeper and the server side by side, and as nobody's children. It comes on
 // sh's standard input, out of the way of systemd-run, which expands variables in arguments.
 const launcher = `"$` + binaryVar + `" ` + keeperCommand + ` 3<&7 4<&- 5<&- 6<&- 7<&- &
 "$` + binaryVar + `" ` + serverCommand + ` ` + inheritFlag + ` 7<&- &
 `
 
-// launch takes the lock and the socket and hands them to a new server. Callers queue from the moment it listens.
+// launch takes the lock and the socket, and hands them to a new server. Callers queue from the
+// moment it listens.
 func launch(ctx context.Context, paths Paths, report func(string)) error {
 	owner, err := take(paths)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"berth/internal/keeper"
 )
 
-// ExitAfterHandOver ends a server that has a successor, and does not return. A service manager or a
-// container would take the exit of a foreground server for the end of everything, and kill the
+// ExitAfterHandOver ends a server that has a successor, and does not return. A service manager or
+// a container would take the exit of a foreground server for the end of everything, and kill the
 // shells. So that one keeps its pid, and starts afresh as Replaced.
 func (o *Ownership) ExitAfterHandOver() {
 	if o.Origin == Foreground {
@@ -24,7 +24,8 @@ func (o *Ownership) ExitAfterHandOver() {
 	os.Exit(0)
 }
 
-// ForwardSignals returns when the lock is free. Until then it passes SIGTERM and Ctrl-C on to the server.
+// ForwardSignals returns when the lock is free. Until then it passes SIGTERM and Ctrl-C on to the
+// server.
 func (o *Ownership) ForwardSignals() {
 	endings, exits := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(endings, unix.SIGTERM, unix.SIGINT)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strconv"
 	"time"
@@ -122,8 +123,8 @@ func Inherit() (*Ownership, error) {
 	return owner, nil
 }
 
-// ReadPausedState returns what the old server gave to StartSuccessor. It is nil after any other origin, and if
-// that server died meanwhile.
+// ReadPausedState returns what the old server gave to StartSuccessor. It is nil after any
+// other origin, and if that server died meanwhile.
 func (o *Ownership) ReadPausedState() []byte {
 	if o.Origin != Upgraded {
 		return nil
@@ -153,13 +154,16 @@ func readPausedState(r io.Reader) []byte {
 
 // Loaded tells whoever started this server that it has read its state. After an upgrade it then
 // waits for the old server to exit.
-func (o *Ownership) Loaded(notices []string) {
+func (o *Ownership) Loaded(log *slog.Logger, notices []string) {
 	if o.reporter == nil {
 		return
 	}
 	_ = json.NewEncoder(o.reporter).Encode(report{Version: handoverVersion, Notices: notices})
 	if o.Origin == Upgraded {
+		log.Info("ready to take over")
 		_, _ = io.Copy(io.Discard, o.reporter)
+		endOtherKeepers(o.Paths, o.keeper.PID())
+		o.keeper.AllowReplacement()
 	}
 	_ = o.reporter.Close()
 }
@@ -175,13 +179,30 @@ func (o *Ownership) Fail(err error) {
 	}
 }
 
-// StartSuccessor starts program as this server's successor and waits until it has loaded the state and the
-// paused state. After that the caller must ExitAfterHandOver, touching nothing. On an error the successor is gone again.
+// ErrSuperseded reports that a server could not get the writer's lock back. It must exit, touching nothing.
+var ErrSuperseded = errors.New("another server has taken over")
+
+// StartSuccessor gives up the writer's lock, starts program as this server's successor, and waits
+// until that has loaded everything. The caller must then ExitAfterHandOver, touching nothing. On
+// an error the successor is gone again, and the lock is back unless the error is ErrSuperseded.
 func (o *Ownership) StartSuccessor(program string, paused []byte) error {
 	link, err := o.keeper.Join()
 	if err != nil {
 		return err
 	}
+	o.writer.release()
+	if err = o.awaitSuccessor(program, link, paused); err == nil {
+		return nil
+	}
+	if fault.Is(o.Lock(), fault.Busy) {
+		return ErrSuperseded
+	}
+	o.keeper.AllowReplacement()
+	return err
+}
+
+// awaitSuccessor closes link.
+func (o *Ownership) awaitSuccessor(program string, link int, paused []byte) error {
 	reporter, theirs, err := reportPair()
 	if err != nil {
 		keeper.CloseAll(link)

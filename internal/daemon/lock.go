@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,9 +14,11 @@ import (
 	"berth/internal/fault"
 )
 
-// RepairSignal asks a server to listen again if its socket is gone. It does no harm to a process
-// that has come by a dead server's pid.
+// RepairSignal asks a server to make its socket and its lock again if they are gone. It does no harm
+// to a process that has come by a dead server's pid.
 const RepairSignal = unix.SIGWINCH
+
+const lockFileFlags = unix.O_RDWR | unix.O_NOFOLLOW
 
 var errLocked = errors.New("a server holds the lock")
 
@@ -30,7 +33,7 @@ func lock(paths Paths) (int, error) {
 	var firstErr error
 	for _, path := range paths.lockFiles() {
 		_ = os.MkdirAll(filepath.Dir(path), 0o700)
-		fd, err := flock(path, unix.O_CREAT, unix.LOCK_EX|unix.LOCK_NB)
+		fd, err := flock(path, lockFileFlags|unix.O_CREAT, unix.LOCK_EX|unix.LOCK_NB)
 		if err == nil || errors.Is(err, errLocked) {
 			return fd, err
 		}
@@ -45,7 +48,7 @@ func lock(paths Paths) (int, error) {
 // locked reports whether a server, or a keeper that is about to restart one, holds the lock.
 func locked(paths Paths) bool {
 	for _, path := range paths.lockFiles() {
-		fd, err := flock(path, 0, unix.LOCK_SH|unix.LOCK_NB)
+		fd, err := flock(path, lockFileFlags, unix.LOCK_SH|unix.LOCK_NB)
 		if errors.Is(err, errLocked) {
 			return true
 		}
@@ -59,18 +62,29 @@ func locked(paths Paths) bool {
 // awaitUnlocked returns once nobody holds the lock.
 func awaitUnlocked(paths Paths) {
 	for _, path := range paths.lockFiles() {
-		fd, err := flock(path, 0, unix.LOCK_SH)
+		fd, err := flock(path, lockFileFlags, unix.LOCK_SH)
 		for errors.Is(err, unix.EINTR) {
-			fd, err = flock(path, 0, unix.LOCK_SH)
+			fd, err = flock(path, lockFileFlags, unix.LOCK_SH)
 		}
 		if err == nil {
 			_ = unix.Close(fd)
 		}
 	}
+	if locked(paths) { // its file was deleted, and the server has made another
+		awaitUnlocked(paths)
+	}
+}
+
+// lockIsInPlace reports whether others can find the file that a descriptor holds the lock on.
+func lockIsInPlace(paths Paths, lock int) bool {
+	var held, there unix.Stat_t
+	return unix.Fstat(lock, &held) == nil && slices.ContainsFunc(paths.lockFiles(), func(path string) bool {
+		return unix.Lstat(path, &there) == nil && held.Dev == there.Dev && held.Ino == there.Ino
+	})
 }
 
 func flock(path string, flags, how int) (int, error) {
-	fd, err := unix.Open(path, flags|unix.O_RDWR|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0o600)
+	fd, err := unix.Open(path, flags|unix.O_CLOEXEC, 0o600)
 	if err != nil {
 		return 0, err
 	}

@@ -14,7 +14,8 @@ import (
 
 // Ownership is the right to be the server at some paths: the lock, the listening socket and the
 // keeper. It passes from the caller who starts a server to that server, and on to each successor,
-// without ever being free. It is not safe for concurrent use.
+// without ever being free. During an upgrade two servers share it, so each must also hold the
+// writer's lock before it acts: see Lock. It is not safe for concurrent use.
 type Ownership struct {
 	Paths Paths
 	// Origin is how this server was started.
@@ -23,6 +24,7 @@ type Ownership struct {
 	Crashes int
 
 	lock, socket int
+	writer       writerLock
 	// socketFile tells our socket from that of a server started after our lock was deleted.
 	socketFile os.FileInfo
 	installed  string
@@ -49,6 +51,9 @@ func Take(paths Paths) (*Ownership, error) {
 }
 
 func take(paths Paths) (*Ownership, error) {
+	if len(withoutLock(paths)) > 0 {
+		return nil, errLocked
+	}
 	fd, err := lock(paths)
 	if err != nil {
 		return nil, err
@@ -75,6 +80,16 @@ func (o *Ownership) socketListens() bool {
 	return err == nil || errors.Is(err, unix.EAGAIN)
 }
 
+// Lock makes this process the only one that acts as the server. It comes before any use of the state.
+func (o *Ownership) Lock() error {
+	err := o.writer.acquire(o.Paths, usualLockWait)
+	if fault.Is(err, fault.Busy) {
+		OpenLog(o.Paths).Warn("waiting for another server to let go of the state", "server", os.Getpid())
+		err = o.writer.acquire(o.Paths, loadTimeout)
+	}
+	return err
+}
+
 // Connect reaches the keeper, starting one if need be, and returns the shells that it holds.
 func (o *Ownership) Connect(log *slog.Logger) (*keeper.Client, []*keeper.Shell, error) {
 	binary, err := keeper.OwnBinary(o.installed)
@@ -84,6 +99,7 @@ func (o *Ownership) Connect(log *slog.Logger) (*keeper.Client, []*keeper.Shell, 
 	o.installed = binary.Installed
 	client, shells, err := keeper.Connect(o.link, keeper.Options{
 		Binary: binary, Args: []string{o.installed, keeperCommand}, Env: handoverEnv(o.Paths, o.installed, OnDemand), Log: log,
+		Successor: o.Origin == Upgraded,
 	})
 	o.keeper = client
 	return client, shells, err
@@ -97,40 +113,51 @@ func (o *Ownership) RestartOnCrash() {
 
 // Listener returns a listener on the socket. Closing it leaves callers waiting in the queue.
 func (o *Ownership) Listener() (*net.UnixListener, error) {
-	fd, err := unix.FcntlInt(uintptr(o.socket), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, socketError(o.Paths.Socket, err)
-	}
-	file := os.NewFile(uintptr(fd), o.Paths.Socket)
-	defer file.Close()
-	listener, err := net.FileListener(file)
-	if err != nil {
-		return nil, socketError(o.Paths.Socket, err)
-	}
-	unixListener, ok := listener.(*net.UnixListener)
-	if !ok {
-		_ = listener.Close()
-		return nil, socketError(o.Paths.Socket, unix.ENOTSOCK)
-	}
-	return unixListener, nil
+	return listenerOn(o.socket, o.Paths.Socket)
 }
 
-// RepairSocket makes a new socket if nothing listens at the path. It then reports true, and the caller
-// needs a new Listener.
-func (o *Ownership) RepairSocket() (bool, error) {
-	if o.socketListens() {
-		return false, nil
+// RepairLock takes the locks again if the state folder was deleted with them.
+func (o *Ownership) RepairLock() error {
+	if lockIsInPlace(o.Paths, o.lock) {
+		return nil
+	}
+	fd, err := lock(o.Paths)
+	if err != nil {
+		return err
+	}
+	_ = o.writer.acquire(o.Paths, 0) // It fails if the folder is still the one that is locked.
+	defer keeper.CloseAll(o.lock)
+	o.lock = fd
+	o.RestartOnCrash()
+	return nil
+}
+
+// RepairSocket makes a new socket if nothing listens at the path. It returns a listener on that,
+// or nil if the old one is sound. Nothing may accept connections meanwhile.
+func (o *Ownership) RepairSocket() (*net.UnixListener, error) {
+	// macOS refuses a caller who finds the queue full just as if the socket were stale.
+	if o.socketListens() || o.socketIsInPlace() && hasQueue(o.socket) {
+		return nil, nil //nolint:nilnil // There is nothing to repair.
 	}
 	fd, err := listen(o.Paths.Socket)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	old := o.socket
+	listener, err := listenerOn(fd, o.Paths.Socket)
+	if err != nil {
+		keeper.CloseAll(fd) // The socket is then stale, and the next caller asks again.
+		return nil, err
+	}
+	defer keeper.CloseAll(o.socket)
 	o.socket = fd
 	o.socketFile, _ = os.Lstat(o.Paths.Socket)
 	o.RestartOnCrash()
-	keeper.CloseAll(old)
-	return true, nil
+	return listener, nil
+}
+
+func (o *Ownership) socketIsInPlace() bool {
+	there, err := os.Lstat(o.Paths.Socket)
+	return err == nil && os.SameFile(there, o.socketFile)
 }
 
 // RemoveSocket removes the socket. Callers then wait until Release, and may start another server.
@@ -142,11 +169,12 @@ func (o *Ownership) Release() {
 	if o.keeper != nil {
 		o.keeper.Quit()
 	}
+	o.writer.release()
 	o.close()
 }
 
 func (o *Ownership) unlink() {
-	if there, err := os.Lstat(o.Paths.Socket); err == nil && os.SameFile(there, o.socketFile) {
+	if o.socketIsInPlace() {
 		_ = os.Remove(o.Paths.Socket)
 	}
 	o.socketFile = nil

@@ -4,6 +4,7 @@
 package daemon
 
 import (
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"berth/internal/fault"
 )
@@ -65,6 +68,18 @@ func (p Paths) CrashLog() string { return filepath.Join(p.State, "crash.log") }
 
 // Pins holds the environments that were pinned to directories.
 func (p Paths) Pins() string { return filepath.Join(p.State, "pins.json") }
+
+// CheckWritable says why nothing can be stored in the state folder, which is made if it is missing.
+func (p Paths) CheckWritable() error {
+	err := unix.Access(p.State, unix.W_OK|unix.X_OK)
+	if errors.Is(err, unix.ENOENT) {
+		return os.MkdirAll(p.State, 0o700)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.State, err)
+	}
+	return nil
+}
 
 func defaultSocketDir() string { return "/tmp/berth-" + strconv.Itoa(os.Geteuid()) }
 

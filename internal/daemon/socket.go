@@ -88,9 +88,16 @@ func connect(socket string) (conn *net.UnixConn, err error) {
 	return conn, err
 }
 
-// nobodyListens tells a missing or stale socket from one that cannot be reached.
+// nobodyListens tells a missing or stale socket from one that cannot be reached. On macOS a full
+// queue looks the same, so this alone is never a reason to replace a socket.
 func nobodyListens(err error) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ECONNREFUSED) || errors.Is(err, unix.ENOTSOCK)
+}
+
+// hasQueue reports whether callers wait to be accepted.
+func hasQueue(socket int) bool {
+	ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(socket), Events: unix.POLLIN}}, 0)
+	return ready > 0
 }
 
 // listen returns a listening descriptor. The socket is made under another name and then moved,
@@ -134,6 +141,26 @@ func listen(socket string) (fd int, err error) {
 		return 0, socketError(socket, err)
 	}
 	return fd, nil
+}
+
+// listenerOn leaves the descriptor open.
+func listenerOn(socket int, path string) (*net.UnixListener, error) {
+	fd, err := unix.FcntlInt(uintptr(socket), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, socketError(path, err)
+	}
+	file := os.NewFile(uintptr(fd), path)
+	defer file.Close()
+	listener, err := net.FileListener(file)
+	if err != nil {
+		return nil, socketError(path, err)
+	}
+	unixListener, ok := listener.(*net.UnixListener)
+	if !ok {
+		_ = listener.Close()
+		return nil, socketError(path, unix.ENOTSOCK)
+	}
+	return unixListener, nil
 }
 
 // CheckPeer refuses a connection whose other end is another user's, root included.

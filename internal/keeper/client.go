@@ -8,16 +8,27 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"berth/internal/fault"
+	"berth/internal/fdlimit"
 	"berth/internal/proc"
 )
 
-// answerTimeout bounds the wait for a keeper to list its shells, to be replaced, or to quit.
-const answerTimeout = 10 * time.Second
+const (
+	// answerTimeout bounds the wait for a keeper to list its shells or to be replaced.
+	answerTimeout = 10 * time.Second
+	// continueAfter is how long a keeper may keep the server waiting before it is taken to be stopped.
+	continueAfter = 500 * time.Millisecond
+	// quitTimeout is how long a keeper has to quit before it is killed.
+	quitTimeout = 2 * time.Second
+)
 
-var errKeeperGone = errors.New("the keeper went away")
+var (
+	errKeeperGone = errors.New("the keeper went away")
+	errClosing    = fault.New(fault.Stopping, "the server is stopping")
+)
 
 // Options say how a Client replaces a keeper that dies.
 type Options struct {
@@ -25,6 +36,9 @@ type Options struct {
 	Binary    *Binary
 	Args, Env []string
 	Log       *slog.Logger
+	// Successor says that the link is from Join. A keeper that dies is then replaced only after
+	// AllowReplacement.
+	Successor bool
 }
 
 // Client is a server's side of the keeper. It is a Starter, and safe for concurrent use.
@@ -32,6 +46,12 @@ type Client struct {
 	options Options
 	// gone is closed when the last link has ended, after Quit.
 	gone chan struct{}
+	// closing is closed by StopStarting.
+	closing     chan struct{}
+	markClosing func()
+	// replacing holds a token while a keeper is being replaced, and while two servers share one:
+	// each would start its own, and the old server's would take its exit for a crash.
+	replacing chan struct{}
 
 	// stateOrder orders what is said of the restart plan and the shells with a change of keeper. It is
 	// taken before mu, which is never held across a send.
@@ -39,14 +59,13 @@ type Client struct {
 	restart      *program
 	restartFiles []int
 
-	mu      sync.Mutex
-	link    *link
-	pid     int
-	linked  chan struct{} // closed while link is usable
-	calls   map[uint64]chan answer
-	last    uint64 // the last call's number
-	shells  map[int]*trackedShell
-	closing bool
+	mu     sync.Mutex
+	link   *link
+	pid    int
+	linked chan struct{} // closed while link is usable
+	calls  map[uint64]chan answer
+	last   uint64 // the last call's number
+	shells map[int]*trackedShell
 }
 
 // trackedShell is a shell that has not been released, or whose status is still to come.
@@ -63,11 +82,17 @@ type answer struct {
 }
 
 // Connect takes over the link on that descriptor, and returns the shells that the keeper holds.
-// With a negative descriptor, or a keeper that has died, it starts one.
+// With a negative descriptor, or a keeper that has died, it starts one. A successor fails instead,
+// since it would not have all the shells.
 func Connect(fd int, options Options) (*Client, []*Shell, error) {
 	c := &Client{
 		options: options, gone: make(chan struct{}), linked: make(chan struct{}),
+		closing: make(chan struct{}), replacing: make(chan struct{}, 1),
 		calls: map[uint64]chan answer{}, shells: map[int]*trackedShell{},
+	}
+	c.markClosing = sync.OnceFunc(func() { close(c.closing) })
+	if options.Successor {
+		c.replacing <- struct{}{}
 	}
 	var shells []*Shell
 	err := errKeeperGone
@@ -77,7 +102,7 @@ func Connect(fd int, options Options) (*Client, []*Shell, error) {
 			shells, err = c.readListing(l)
 		}
 	}
-	if errors.Is(err, errKeeperGone) {
+	if errors.Is(err, errKeeperGone) && !options.Successor {
 		err = c.replace()
 	}
 	if err != nil {
@@ -104,7 +129,7 @@ func (c *Client) readListing(l *link) (shells []*Shell, err error) {
 		case err != nil:
 			return shells, errKeeperGone
 		case len(files) != m.Files:
-			return nil, outOfDescriptors()
+			return nil, fdlimit.Refusal()
 		case m.Kind == kindShell:
 			shells = append(shells, c.track(m, files[0]))
 		case m.Kind == kindListed:
@@ -115,11 +140,6 @@ func (c *Client) readListing(l *link) (shells []*Shell, err error) {
 			return shells, l.conn.SetReadDeadline(time.Time{})
 		}
 	}
-}
-
-func outOfDescriptors() error {
-	return fault.New(fault.Limit, "the server has no file descriptors left").
-		WithHint("Close some terminals, or raise 'ulimit -Hn' and restart the server.")
 }
 
 func (c *Client) track(m message, master int) *Shell {
@@ -142,6 +162,7 @@ func (c *Client) release(k *trackedShell) {
 	c.forgetIfDone(k)
 	l := c.link
 	c.mu.Unlock()
+	defer c.continueIfSlow()()
 	_ = l.send(message{Kind: kindRelease, ID: k.shell.ID, PID: k.shell.PID})
 }
 
@@ -173,19 +194,8 @@ func (c *Client) listen() {
 		}
 		l.close()
 		c.failCalls()
-		for pause := 10 * time.Millisecond; ; pause = min(2*pause, maxPause) {
-			c.mu.Lock()
-			closing := c.closing
-			c.mu.Unlock()
-			if closing {
-				return
-			}
-			err := c.replace()
-			if err == nil {
-				break
-			}
-			c.options.Log.Error("cannot replace the keeper", "error", err)
-			time.Sleep(pause)
+		if !c.replaceUntilDone() {
+			return
 		}
 		c.options.Log.Warn("the keeper died and was replaced", "keeper", c.PID())
 	}
@@ -196,14 +206,18 @@ func (c *Client) handleNext(l *link) bool {
 	switch {
 	case err != nil:
 		return false
-	case m.Kind == kindShell && len(files) == 0:
+	case m.Kind == kindShell && (len(files) == 0 || !fdlimit.Terminal.Allows(files[0])):
+		CloseAll(files...)
 		go func() {
 			_ = l.send(message{Kind: kindRelease, ID: m.ID, PID: m.PID})
 			proc.EndTree(m.PID, 0)
-			c.answer(m.Call, answer{err: outOfDescriptors()})
+			c.answer(m.Call, answer{err: fdlimit.Refusal()})
 		}()
 	case m.Kind == kindShell:
-		c.answer(m.Call, answer{shell: c.track(m, files[0])})
+		if shell := c.track(m, files[0]); !c.answer(m.Call, answer{shell: shell}) {
+			proc.EndTree(shell.PID, 0) // The server is stopping, and nobody else knows of it.
+			_ = shell.Pty.Close()
+		}
 	case m.Kind == kindFailed:
 		c.answer(m.Call, answer{err: m.Error})
 	case m.Kind == kindExited:
@@ -214,13 +228,16 @@ func (c *Client) handleNext(l *link) bool {
 	return true
 }
 
-func (c *Client) answer(call uint64, a answer) {
+// answer reports whether the call was still waiting.
+func (c *Client) answer(call uint64, a answer) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if waiter := c.calls[call]; waiter != nil {
+	waiter := c.calls[call]
+	if waiter != nil {
 		delete(c.calls, call)
 		waiter <- a
 	}
+	return waiter != nil
 }
 
 // failCalls fails the calls that a dead keeper will never answer, and makes new ones wait.
@@ -234,61 +251,12 @@ func (c *Client) failCalls() {
 	}
 }
 
-// replace starts a keeper and gives it all that the last one held.
-func (c *Client) replace() error {
-	path, err := c.options.Binary.Path()
-	if err != nil {
-		return err
-	}
-	pid, l, err := startLinked(path, c.options.Args, c.options.Env, nil)
-	if err != nil {
-		return err
-	}
-	go reap(pid)
-	c.mu.Lock()
-	orphans := make([]*trackedShell, 0, len(c.shells))
-	for _, k := range c.shells {
-		orphans = append(orphans, k)
-	}
-	c.mu.Unlock()
-	if _, err := c.readListing(l); err != nil {
-		return err
-	}
-	// The new keeper answers while it is told, so the listener must be free to read.
-	go c.resendState(l, orphans)
-	return nil
-}
-
-func (c *Client) resendState(l *link, orphans []*trackedShell) {
-	c.stateOrder.Lock()
-	defer c.stateOrder.Unlock()
-	for _, k := range orphans {
-		c.mu.Lock()
-		m, released := message{Kind: kindAdopt, ID: k.shell.ID, PID: k.shell.PID, Status: k.status}, k.released
-		c.mu.Unlock()
-		if released || sendFile(l, m, k.shell.Pty) != nil {
-			go func() {
-				proc.AwaitExit(m.PID)
-				c.exited(m.PID, Status{})
-			}()
-		}
-	}
-	c.sendRestartPlan(l)
-}
-
-func sendFile(l *link, m message, file *os.File) error {
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return err
-	}
-	var sendErr error
-	err = raw.Control(func(fd uintptr) { sendErr = l.send(m, int(fd)) })
-	return errors.Join(err, sendErr)
-}
-
 // Start implements Starter. It tries again if the keeper dies meanwhile, which hangs up any
 // shell that it had started but not yet handed over.
 func (c *Client) Start(command Command) (*Shell, error) {
+	if !fdlimit.Terminal.HasRoom() {
+		return nil, fdlimit.Refusal()
+	}
 	for range 3 {
 		if a := c.call(message{Kind: kindStart, ID: command.ID, Command: command.program()}); !errors.Is(a.err, errKeeperGone) {
 			return a.shell, a.err
@@ -303,8 +271,8 @@ func (c *Client) call(m message) answer {
 	c.mu.Unlock()
 	select {
 	case <-linked:
-	case <-c.gone:
-		return answer{err: fault.New(fault.Stopping, "the server is stopping")}
+	case <-c.closing:
+		return answer{err: errClosing}
 	case <-time.After(answerTimeout / 3):
 		return answer{err: errKeeperGone}
 	}
@@ -315,6 +283,7 @@ func (c *Client) call(m message) answer {
 	c.calls[m.Call] = waiter
 	l := c.link
 	c.mu.Unlock()
+	defer c.continueIfSlow()()
 	if err := l.send(m); fault.Is(err, fault.Limit) {
 		c.answer(m.Call, answer{err: err})
 	} else if err != nil {
@@ -322,12 +291,37 @@ func (c *Client) call(m message) answer {
 		time.Sleep(10 * time.Millisecond)
 		c.answer(m.Call, answer{err: errKeeperGone})
 	}
-	return <-waiter
+	select {
+	case a := <-waiter:
+		return a
+	case <-c.closing:
+		c.answer(m.Call, answer{err: errClosing})
+		return <-waiter
+	}
 }
 
-// RestartOnCrash has the keeper bring back this server if it dies: Options.Binary is started with those
-// arguments and variables, the files from descriptor 3 on, and after them its link. The files
-// must stay open until the next RestartOnCrash or Quit.
+// continueIfSlow wakes a keeper that was stopped by a signal, for as long as it is waited for.
+func (c *Client) continueIfSlow() (stop func()) {
+	done := make(chan struct{})
+	timer := time.AfterFunc(continueAfter, func() {
+		for {
+			_ = syscall.Kill(c.PID(), syscall.SIGCONT)
+			select {
+			case <-done:
+				return
+			case <-time.After(continueAfter):
+			}
+		}
+	})
+	return func() {
+		timer.Stop()
+		close(done)
+	}
+}
+
+// RestartOnCrash has the keeper bring back this server if it dies: Options.Binary is started
+// with those arguments and variables, the files from descriptor 3 on, and after them its link.
+// The files must stay open until the next RestartOnCrash or Quit.
 func (c *Client) RestartOnCrash(args, env []string, files []int) {
 	c.stateOrder.Lock()
 	defer c.stateOrder.Unlock()
@@ -339,6 +333,7 @@ func (c *Client) RestartOnCrash(args, env []string, files []int) {
 // sendRestartPlan is called with stateOrder held. If the keeper is dead, the next one is told.
 func (c *Client) sendRestartPlan(l *link) {
 	if c.restart != nil {
+		defer c.continueIfSlow()()
 		_ = l.send(message{Kind: kindRestartPlan, Restart: c.restart}, c.restartFiles...)
 	}
 }
@@ -349,20 +344,6 @@ func (c *Client) current() *link {
 	return c.link
 }
 
-// Join returns a further link for a successor to Connect to. The caller closes the descriptor.
-func (c *Client) Join() (int, error) {
-	ours, theirs, err := Pair()
-	if err != nil {
-		return 0, err
-	}
-	defer CloseAll(theirs)
-	if err := c.current().send(message{Kind: kindJoin}, theirs); err != nil {
-		CloseAll(ours)
-		return 0, errKeeperGone
-	}
-	return ours, nil
-}
-
 // PID returns the keeper's process id.
 func (c *Client) PID() int {
 	c.mu.Lock()
@@ -370,11 +351,14 @@ func (c *Client) PID() int {
 	return c.pid
 }
 
+// StopStarting fails every Start, those under way included, so that a stopping server waits for none.
+func (c *Client) StopStarting() { c.markClosing() }
+
 // Quit ends the keeper, and returns once it has let go of everything.
 func (c *Client) Quit() {
-	c.mu.Lock()
-	c.closing = true
-	c.mu.Unlock()
+	c.StopStarting()
+	defer c.continueIfSlow()()
+	defer time.AfterFunc(quitTimeout, func() { _ = syscall.Kill(c.PID(), syscall.SIGKILL) }).Stop()
 	c.stateOrder.Lock()
 	c.restart = nil
 	c.stateOrder.Unlock()

@@ -114,9 +114,7 @@ func TestShellLivesUntilReleased(t *testing.T) {
 	link, err := client.Join()
 	require.NoError(t, err)
 	successor, shells := connect(t, link)
-	successor.mu.Lock()
-	successor.closing = true // It goes with the keeper.
-	successor.mu.Unlock()
+	successor.StopStarting() // It goes with the keeper.
 	require.Len(t, shells, 2)
 	assert.Equal(t, []int{live.PID, over.PID}, []int{shells[0].PID, shells[1].PID})
 	assert.Equal(t, Status{Known: true, Code: 3}, exit(t, shells[1]))
@@ -143,6 +141,28 @@ func TestDeadKeeperIsReplaced(t *testing.T) {
 	_, err := orphan.Pty.WriteString("\n")
 	require.NoError(t, err)
 	assert.Equal(t, Status{}, exit(t, orphan), "its code is never guessed")
+}
+
+// macOS may flush a socket whose last copy is on its way to another process.
+func TestJoinReturnsOnceTheKeeperHasTheLink(t *testing.T) {
+	client := newKeeper(t)
+	require.NoError(t, syscall.Kill(client.PID(), syscall.SIGSTOP))
+	link, err := client.Join()
+	require.NoError(t, err)
+	defer CloseAll(link)
+	_, _, err = syscall.Recvfrom(link, make([]byte, 1), syscall.MSG_DONTWAIT)
+	require.NoError(t, err, "the keeper has answered on it")
+}
+
+func TestSuccessorStartsNoKeeperOfItsOwn(t *testing.T) {
+	client := newKeeper(t)
+	ours, theirs, err := Pair()
+	require.NoError(t, err)
+	CloseAll(theirs)
+	options := client.options
+	options.Successor = true
+	_, _, err = Connect(ours, options)
+	require.ErrorIs(t, err, errKeeperGone)
 }
 
 // A keeper outlives upgrades, so every later server must write and read these as they are.

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"berth/internal/fdlimit"
 )
 
 const getTermios = unix.TCGETS
@@ -92,6 +94,10 @@ func watchExit(pid int) error {
 	fd, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
 		return err
+	}
+	if !fdlimit.Optional.Allows(fd) {
+		_ = unix.Close(fd)
+		return unix.EMFILE
 	}
 	return awaitReadable(fd)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"berth/internal/fdlimit"
 )
 
 // An output file is a header, the head of the output, and a ring that holds its tail. The header
@@ -44,7 +46,7 @@ type Output struct {
 	// inMemory says that head and ring are in memory rather than in the file.
 	inMemory bool
 	memory   []byte
-	file     *os.File // open from the first write until Close
+	file     *os.File // open from the first write until Close, unless descriptors are scarce
 	closed   bool
 	changed  chan struct{} // nil while nobody waits
 }
@@ -103,6 +105,9 @@ func (o *Output) Write(p []byte) {
 		}
 		o.count += int64(len(chunk))
 		p = p[len(chunk):]
+	}
+	if o.file != nil && !fdlimit.Optional.Allows(int(o.file.Fd())) {
+		o.closeFile()
 	}
 	o.notify()
 }

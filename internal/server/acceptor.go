@@ -5,50 +5,52 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"os"
 	"sync"
 	"time"
 
 	"berth/internal/daemon"
+	"berth/internal/fdlimit"
 	"berth/internal/memory"
 )
 
-// acceptPause is the wait after a failure to accept, which lasts while no descriptor is free.
-const acceptPause = 20 * time.Millisecond
+const (
+	// acceptPause is the wait after a failure to accept, which lasts while no descriptor is free.
+	acceptPause = 20 * time.Millisecond
+	// scarceTurn is how long the next caller waits for the last, while descriptors are scarce.
+	scarceTurn = time.Second
+)
 
 // acceptor accepts connections and knows which are open. While it is stopped, callers queue.
+// Starting again takes no descriptor, and so cannot fail.
 type acceptor struct {
 	log   *slog.Logger
 	serve func(context.Context, *net.UnixConn)
 	ctx   context.Context // spans the server's life, as the acceptor does
 
-	listener  *net.UnixListener // nil while stopped
+	listener  *net.UnixListener
 	accepting sync.WaitGroup
 
 	mu   sync.Mutex
 	open map[*net.UnixConn]time.Time // since when
 }
 
-func (a *acceptor) start(listener *net.UnixListener) {
-	a.listener = listener
-	a.accepting.Go(func() { a.accept(listener) })
+func (a *acceptor) start() {
+	_ = a.listener.SetDeadline(time.Time{})
+	a.accepting.Go(a.accept)
 }
-
-func (a *acceptor) isRunning() bool { return a.listener != nil }
 
 func (a *acceptor) stop() {
-	if a.isRunning() {
-		_ = a.listener.Close()
-		a.listener = nil
-		a.accepting.Wait()
-	}
+	_ = a.listener.SetDeadline(time.Now())
+	a.accepting.Wait()
 }
 
-func (a *acceptor) accept(listener *net.UnixListener) {
+func (a *acceptor) accept() {
 	failing := false
 	for {
-		conn, err := listener.AcceptUnix()
+		conn, err := a.listener.AcceptUnix()
 		switch {
-		case errors.Is(err, net.ErrClosed):
+		case errors.Is(err, os.ErrDeadlineExceeded):
 			return
 		case err != nil:
 			if !failing {
@@ -56,16 +58,25 @@ func (a *acceptor) accept(listener *net.UnixListener) {
 			}
 			time.Sleep(acceptPause)
 		default:
+			since := time.Now()
 			a.mu.Lock()
-			if a.open == nil {
-				a.open = map[*net.UnixConn]time.Time{}
-			}
-			a.open[conn] = time.Now()
+			a.open[conn] = since
 			a.mu.Unlock()
+			scarce := !fdlimit.ShortRequest.Allows(descriptorOf(conn))
 			go a.handle(conn)
+			if scarce {
+				a.awaitFewer(1, since.Add(-1), scarceTurn)
+			}
 		}
 		failing = err != nil
 	}
+}
+
+func descriptorOf(conn *net.UnixConn) (number int) {
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { number = int(fd) })
+	}
+	return number
 }
 
 func (a *acceptor) handle(conn *net.UnixConn) {
@@ -81,7 +92,8 @@ func (a *acceptor) handle(conn *net.UnixConn) {
 	memory.ScheduleTrim()
 }
 
-// awaitFewer waits, for a time at most, until fewer than count of the connections accepted since a moment are open.
+// awaitFewer waits, for a time at most, until fewer than count of the connections accepted since a
+// moment are open.
 func (a *acceptor) awaitFewer(count int, since time.Time, limit time.Duration) {
 	for deadline := time.Now().Add(limit); a.acceptedSince(since) >= count && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)

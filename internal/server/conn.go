@@ -5,9 +5,11 @@ import (
 	"errors"
 	"net"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"berth/internal/fault"
+	"berth/internal/fdlimit"
 	"berth/internal/proto"
 )
 
@@ -17,6 +19,12 @@ const (
 	// requestTimeout is how long a connection may take to say what it wants.
 	requestTimeout = 30 * time.Second
 )
+
+// shortRequests are served from the reserve of descriptors, so that a full server can be looked
+// into and relieved.
+var shortRequests = []string{
+	proto.List.Name, proto.Runs.Name, proto.Info.Name, proto.Capture.Name, proto.SendInput.Name, proto.Cancel.Name, proto.Close.Name,
+}
 
 // route is how one kind of request is served.
 type route struct {
@@ -46,6 +54,7 @@ func handle[Request, Reply any](op proto.Op[Request, Reply], handler func(*Serve
 // caller is the client of one request.
 type caller struct {
 	conn     *proto.Conn
+	socket   *net.UnixConn
 	greeting proto.Greeting
 	// notes are the client's, if the Op talks. Each is taken before a later hang-up is noticed.
 	notes <-chan proto.Frame
@@ -67,7 +76,7 @@ func (c *caller) remark(text string) {
 
 // serve answers the one request of a connection, and closes it.
 func (s *Server) serve(ctx context.Context, socket *net.UnixConn) {
-	c := &caller{conn: proto.NewServer(socket)}
+	c := &caller{conn: proto.NewServer(socket), socket: socket}
 	defer c.conn.Close()
 	err := s.dispatch(ctx, c)
 	// After a hand-over the client asks the successor.
@@ -103,6 +112,12 @@ func (s *Server) dispatch(ctx context.Context, c *caller) (err error) {
 	if s.callers.Add(1) > maxCallers && !route.Eternal {
 		return fault.New(fault.Limit, "the server has %d clients already, which is its limit", maxCallers)
 	}
+	if !fdlimit.LongRequest.Allows(descriptorOf(c.socket)) && !route.Eternal && !slices.Contains(shortRequests, name) {
+		return fdlimit.Refusal()
+	}
+	if route.Starts {
+		s.warnIfUnsaved(c)
+	}
 	s.config.Refresh()
 
 	ctx, cancel := context.WithCancel(ctx)
@@ -117,6 +132,13 @@ func (s *Server) dispatch(ctx context.Context, c *caller) (err error) {
 		c.listen(notes, route.Talks)
 	}()
 	return route.serve(s, ctx, c, body)
+}
+
+// warnIfUnsaved tells a caller who is about to make something that it will not be stored.
+func (s *Server) warnIfUnsaved(c *caller) {
+	if err := s.paths.CheckWritable(); err != nil {
+		c.remark("nothing is being saved, so a crash would lose the tabs and the record of runs: " + err.Error())
+	}
 }
 
 func (c *caller) readRequest(ctx context.Context) (name string, body []byte, err error) {

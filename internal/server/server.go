@@ -6,12 +6,13 @@
 //	berth stop      close every terminal, keep no tabs, end the keeper
 //	SIGTERM, SIGINT save, close every terminal, end the keeper: the next server restores the tabs
 //	berth upgrade   pause, hand over to the successor, exit; or resume if that fails
-//	RepairSignal    listen again if the socket is gone
+//	RepairSignal    make the socket and the lock again if they are gone
 package server
 
 import (
 	"context"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -89,7 +90,7 @@ func Run(owner *daemon.Ownership) error {
 			s.shutDown(true, cancelHandlers)
 			return nil
 		case <-repairs:
-			s.repairSocket()
+			s.repair()
 		case u := <-s.upgrades:
 			if s.handOver(u) {
 				// Returning would cancel the handlers, which must leave everything as it is.
@@ -100,20 +101,24 @@ func Run(owner *daemon.Ownership) error {
 }
 
 func (s *Server) start(ctx context.Context) error {
+	if err := s.owner.Lock(); err != nil {
+		return err
+	}
 	notices, err := s.load()
 	if err != nil {
 		return err
 	}
-	s.acceptor = acceptor{log: s.log, serve: s.serve, ctx: ctx}
 	listener, err := s.owner.Listener()
 	if err != nil {
 		return err
 	}
-	s.owner.Loaded(notices)
-	s.resume()
-	// Until here a crash brings back the server that was before this one.
+	s.acceptor = acceptor{log: s.log, serve: s.serve, ctx: ctx, listener: listener, open: map[*net.UnixConn]time.Time{}}
+	s.owner.Loaded(s.log, notices)
+	// Until here a crash brings back the server that was before this one, which may not be able to
+	// read what this one writes.
 	s.owner.RestartOnCrash()
-	s.acceptor.start(listener)
+	s.resume()
+	s.acceptor.start()
 
 	s.log.Info("started", "version", version.String(), "how", s.owner.Origin, "terminals", len(s.manager.List()))
 	for _, notice := range notices {
@@ -131,25 +136,20 @@ func (s *Server) resume() {
 	s.saver.resume()
 }
 
-func (s *Server) repairSocket() {
-	repaired, err := s.owner.RepairSocket()
-	if repaired || !s.acceptor.isRunning() {
-		s.acceptor.stop()
-		err = s.reopen()
+func (s *Server) repair() {
+	if err := s.owner.RepairLock(); err != nil {
+		s.log.Error("cannot take the lock again", "error", err)
 	}
+	s.acceptor.stop()
+	defer s.acceptor.start()
+	listener, err := s.owner.RepairSocket()
 	if err != nil {
 		s.log.Error("cannot listen again", "error", err)
-	} else if repaired {
+	} else if listener != nil {
+		_ = s.acceptor.listener.Close()
+		s.acceptor.listener = listener
 		s.log.Warn("the socket was gone and has been made again")
 	}
-}
-
-func (s *Server) reopen() error {
-	listener, err := s.owner.Listener()
-	if err == nil {
-		s.acceptor.start(listener)
-	}
-	return err
 }
 
 // shutDown returns once every shell and the keeper are gone. With keep, the next server restores
@@ -158,6 +158,7 @@ func (s *Server) shutDown(keep bool, cancelHandlers func()) {
 	s.stop()
 	s.owner.RemoveSocket()
 	s.acceptor.stop()
+	s.keeper.StopStarting()
 	s.jobs.Close()
 	s.saver.finish(keep)
 	s.manager.Shutdown(keep)

@@ -2,12 +2,14 @@ package server
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"berth/internal/daemon"
 	"berth/internal/fault"
 	"berth/internal/proto"
 	"berth/internal/version"
@@ -72,11 +74,12 @@ func (s *Server) handOver(u upgrade) bool {
 		return true
 	}
 	s.log.Error("the upgrade failed", "binary", u.binary, "error", err)
+	if errors.Is(err, daemon.ErrSuperseded) {
+		return true
+	}
 	s.resume()
 	s.handing.Store(false)
-	if err := s.reopen(); err != nil {
-		s.log.Error("cannot listen again", "error", err)
-	}
+	s.acceptor.start()
 	failure := fault.From(err)
 	failure.Message = "the upgrade failed, and version " + version.String() + " goes on: " + failure.Message
 	u.failed <- failure

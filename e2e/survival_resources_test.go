@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"net"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"berth/internal/client"
+	"berth/internal/daemon"
+	"berth/internal/proto"
+	"berth/internal/store"
+)
+
+// fillWithTerminals starts a server with 64 descriptors, and opens terminals until it refuses.
+func (sb *sandbox) fillWithTerminals() (names []string) {
+	t := sb.t
+	t.Helper()
+	require.Zero(t, sb.launch(sb.program("sh", "-c", "ulimit -n 64 && berth open --name 0")).wait().code)
+	for {
+		name := strconv.Itoa(len(names))
+		if run := sb.run("--name", name, "--", "true"); run.State != "done" {
+			require.Equal(t, "limit", run.ErrorCode, run.Error)
+			require.Greater(t, len(names), 8)
+			return names
+		}
+		names = append(names, name)
+	}
+}
+
+func TestOpenTerminalsWorkWhenDescriptorsRunOut(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "sh")
+	names := sb.fillWithTerminals()
+	server := sb.info()
+
+	// Every terminal is busy, and has output to record.
+	for _, name := range names[1:] {
+		sb.ok("run", "--name", name, "--background", "--", "sh", "-c", "echo busy; read line")
+		sb.ok("wait", sb.open("--name", name).ID, "--text", "(?m)^busy")
+	}
+	assert.Equal(t, "hi\n", sb.ok("run", "--name", "0", "--", "echo", "hi"))
+
+	berth := client.New(daemon.Paths{Socket: sb.socket, State: server.StateDir})
+	_, err := client.Call(t.Context(), berth, proto.Upgrade, proto.UpgradeRequest{Binary: store.Text(sb.path("missing"))})
+	require.ErrorContains(t, err, "no such file")
+	assert.Equal(t, server.PID, sb.info().PID, "it still listens")
+	sb.ok("upgrade")
+	sb.crash()
+	assert.Len(t, sb.ls(), len(names))
+	assert.Equal(t, "hi\n", sb.ok("run", "--name", "0", "--", "echo", "hi"))
+}
+
+func TestWaitingCallersLeaveRoomToMendThings(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "sh")
+	names := sb.fillWithTerminals()
+	sb.ok("run", "--name", "0", "--background", "--", "sh", "-c", "read line")
+	for refused := false; !refused; {
+		runs, caller := len(sb.runs()), sb.start("run", "--json", "--name", "0", "--", "true")
+		sb.eventually("the caller is queued or refused", func() bool { return caller.ended() || len(sb.runs()) > runs })
+		if refused = caller.ended(); refused {
+			assert.Equal(t, "limit", decode[runJSON](t, caller.wait().stdout).ErrorCode)
+		}
+	}
+	assert.Len(t, sb.ls(), len(names))
+
+	var silent []net.Conn
+	for range 40 {
+		conn, err := net.Dial("unix", sb.socket)
+		require.NoError(t, err)
+		silent = append(silent, conn)
+	}
+	closing := sb.start("close", "--all")
+	for _, conn := range silent {
+		require.NoError(t, conn.Close())
+	}
+	assert.Len(t, strings.Fields(closing.wait().stdout), len(names))
+	assert.Equal(t, "hi\n", sb.ok("run", "--", "echo", "hi"))
+}
