@@ -37,11 +37,18 @@ func TestEncode(t *testing.T) {
 		}},
 		{"modifyOtherKeys 1", vt.Modes{ModifyOtherKeys: 1}, map[string]string{
 			"\x1b[97;5u\x1b[49;5u": "\x01\x1b[27;5;49~",
+			"\a\x1bx":              "\a\x1bx",
 			"\x1b[27;5;45~":        "\x1b[27;5;45~",
 		}},
 		{"modifyOtherKeys 2", vt.Modes{ModifyOtherKeys: 2}, map[string]string{
 			"\x1b[13;2u\x1b[105;5u\x1b[97:65;6u": "\x1b[27;2;13~\x1b[27;5;105~\x1b[27;6;65~",
-			"\x1b[27;2;65~\x01\x1b[27u\x1b[9;2u": "\x1b[27;2;65~\x01\x1b\x1b[Z",
+			"\x1b[27;2;65~\x01\x1b[27u\x1b[9;2u": "\x1b[27;2;65~\x1b[27;5;97~\x1b\x1b[Z",
+			"\a\n\b\x00":                         "\x1b[27;5;103~\x1b[27;5;106~\x1b[27;5;104~\x1b[27;5;32~",
+			"\x1c\x1d\x1e\x1f":                   "\x1b[27;5;92~\x1b[27;5;93~\x1b[27;5;94~\x1b[27;5;95~",
+			"\x1bx\x1bX\x1b\x18\x1b\x7f":         "\x1b[27;3;120~\x1b[27;4;88~\x1b[27;7;120~\x1b[27;3;127~",
+			"aA! é\r\t\x7f\x1b[Z\x1b":            "aA! é\r\t\x7f\x1b[Z\x1b",
+			"\x1b:wq\r\x1b\x1b":                  "\x1b:wq\r\x1b\x1b",
+			"\x1b[32;2u":                         "\x1b[27;2;32~",
 		}},
 		{"kitty 1", vt.Modes{KittyFlags: 1, AppCursor: true}, map[string]string{
 			"\x1b[13;2u\x1b[27;2;13~":         "\x1b[13;2u\x1b[13;2u",
@@ -49,6 +56,7 @@ func TestEncode(t *testing.T) {
 			"\r\x7faA\x03\x1bx\x1b":           "\r\x7faA\x1b[99;5u\x1b[120;3u\x1b[27u",
 			"\x1b\x1b[D\x1b\x1b[<0;1;1M":      "\x1b[1;3D\x1b[27u",
 			"\x1b[32;2u\x1b[57399u\x1b[29~":   "\x1b[32;2u\x1b[57399u\x1b[57363u",
+			"\a\n\b\x00\x1c\x1b\x18":          "\x1b[103;5u\x1b[106;5u\x1b[104;5u\x1b[32;5u\x1b[92;5u\x1b[120;7u",
 			"\x1b[97;;97u":                    "a",
 			"\x1b[97:65;6u\x1b[27;2;65~":      "\x1b[97;6uA",
 			"\x1bOA\x1bOP\x1bOR\x1b[Z":        "\x1b[A\x1b[P\x1b[13~\x1b[9;2u",
@@ -87,7 +95,7 @@ func TestEncode(t *testing.T) {
 	} {
 		for sent, want := range group.reads {
 			var got []byte
-			for _, e := range joinAlt(feedSlowly(new(decoder), sent)) {
+			for _, e := range markTypedOn(joinAlt(feedSlowly(new(decoder), sent))) {
 				if m, ok := e.(Mouse); ok {
 					m.CellWidth, m.CellHeight = 10, 20
 					e = m

@@ -17,7 +17,13 @@ type Key struct {
 	Release bool
 	// Raw is what the outer terminal sent; empty for a key that nobody pressed.
 	Raw string
+	// typedOn says that text followed the key at once, as when a program types, or a link stalls.
+	typedOn bool
 }
+
+// maybeTwo reports whether a key that came as Esc and a character is more likely those two keys
+// than one with Alt.
+func (k Key) maybeTwo() bool { return k.Mod&uv.ModAlt != 0 && (k.typedOn || k.Code == uv.KeyEscape) }
 
 // Passive reports whether the key is a release, or a modifier or lock pressed alone. Some programs
 // want these, but they are no step in a sequence of bindings.

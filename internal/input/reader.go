@@ -47,7 +47,7 @@ func (r *Reader) Read() ([]Event, error) {
 		}
 		r.events = r.feed(r.events, r.buf[:n])
 	}
-	return joinAlt(r.events), nil
+	return markTypedOn(joinAlt(r.events)), nil
 }
 
 // joinAlt makes one key of an Esc and a cursor or function key that arrived together. That is how
@@ -61,6 +61,18 @@ func joinAlt(events []Event) []Event {
 		if _, _, ok := functionKey(k.Code); ok && k.Mod&uv.ModAlt == 0 && !k.Release {
 			k.Mod, k.Raw = k.Mod|uv.ModAlt, "\x1b"+k.Raw
 			events = slices.Replace(events, i-1, i+1, Event(k))
+		}
+	}
+	return events
+}
+
+// markTypedOn marks each key with Alt that plain typing follows.
+func markTypedOn(events []Event) []Event {
+	for i := 1; i < len(events); i++ {
+		k, _ := events[i-1].(Key)
+		if next, ok := events[i].(Key); ok && k.Mod&uv.ModAlt != 0 && next.Mod&(uv.ModAlt|uv.ModCtrl) == 0 {
+			k.typedOn = true
+			events[i-1] = k
 		}
 	}
 	return events

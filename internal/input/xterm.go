@@ -37,11 +37,12 @@ func encodeXterm(k Key, modes vt.Modes) []byte {
 		return nil // xterm has no such key
 	case key.Code == uv.KeyEnter && key.Mod == 0 && modes.Newline:
 		return []byte("\r\n")
-	case from == legacy && key.Code == k.Code, from == otherKeys && modes.ModifyOtherKeys > 0:
+	case from == legacy && key.Code == k.Code && (modes.ModifyOtherKeys < 2 || key.Mod&^uv.ModShift == 0 || k.maybeTwo()),
+		from == otherKeys && modes.ModifyOtherKeys > 0:
 		return []byte(k.Raw)
 	}
 	plain, exact := encodePlain(key)
-	modified := key.Mod&^uv.ModShift != 0
+	modified := key.Mod&^uv.ModShift != 0 || key.Mod != 0 && key.Code == ' '
 	if !exact && modes.ModifyOtherKeys > 0 || modified && modes.ModifyOtherKeys == 2 {
 		return fmt.Appendf(nil, "\x1b[27;%d;%d~", xtermModifiers(key.Mod), shifted(key))
 	}

@@ -56,7 +56,7 @@ func wantedModes(program vt.Modes, mouse bool, f Features) inputModes {
 		m.kitty = program.KittyFlags | alternateKeys
 	case program.KittyFlags != 0:
 		m.otherKeys = 2
-	case program.ModifyOtherKeys == 2 && f.KittyKeyboard: // kitty itself has no modifyOtherKeys
+	case program.ModifyOtherKeys > 0 && f.KittyKeyboard: // kitty itself has no modifyOtherKeys
 		m.kitty = 1 | alternateKeys
 	default:
 		m.otherKeys = program.ModifyOtherKeys
