@@ -167,6 +167,9 @@ func (p *Painter) paint(now time.Time) {
 	}
 	s := &p.screen
 	s.out = s.out[:0]
+	if p.probe {
+		s.out = append(s.out, s.features.modeQuery()...)
+	}
 	if p.garbled {
 		p.garbled = false
 		s.clear(p.size)

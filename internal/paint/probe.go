@@ -13,10 +13,19 @@ import (
 // queriedColors is how much of the palette is asked for: the part that themes change.
 const queriedColors = 16
 
+// modeQuery asks for synchronized output. Terminal.app prints its last letter, and cannot be known by
+// name over ssh, so the screen is cleared after it.
+func (f *Features) modeQuery() string {
+	if strings.Contains(f.Name, "apple_terminal") {
+		return ""
+	}
+	return "\x1b[?2026$p"
+}
+
 // queries asks the terminal about itself. The last one is answered by every terminal, so its reply
 // says that no more are coming.
 func queries() []byte {
-	out := []byte("\x1b[?2026$p\x1b[?u\x1b[>q\x1b]10;?\x1b\\\x1b]11;?\x1b\\")
+	out := []byte("\x1b[?u\x1b[>q\x1b]10;?\x1b\\\x1b]11;?\x1b\\")
 	for i := range queriedColors {
 		out = fmt.Appendf(out, "\x1b]4;%d;?\x1b\\", i)
 	}
