@@ -37,6 +37,7 @@ func openPath(path string) (Env, error) {
 	} else if err != nil {
 		return Env{}, notEnvironment(filepath.Clean(path), cause(err).Error())
 	}
+	prefix = asStored(prefix)
 	kind := kindOf(prefix)
 	if kind == None && filepath.Base(prefix) == "bin" {
 		prefix = filepath.Dir(prefix)

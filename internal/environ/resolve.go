@@ -167,5 +167,5 @@ func (q Query) directory() (string, error) {
 	if err != nil {
 		return "", fault.New(fault.BadDirectory, "cannot enter %s: %v", filepath.Clean(path), cause(err))
 	}
-	return dir, nil
+	return asStored(dir), nil
 }
