@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 )
@@ -25,6 +26,14 @@ func guest(args []string) {
 	switch args[0] {
 	case "echo":
 		echo()
+		return
+	case "slow":
+		fmt.Print(readyMark)
+		awaitEnter()
+		for line := range bytes.Lines(generate("log", func(_, lines int) bool { return lines < 1000 })) {
+			fmt.Printf("%s", line)
+			time.Sleep(time.Second)
+		}
 		return
 	case "fill":
 		n, err := strconv.Atoi(args[1])

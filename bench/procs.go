@@ -51,6 +51,7 @@ func endDescendants() {
 type usage struct {
 	megabytes float64 // proportional set size
 	cpu       time.Duration
+	written   float64            // bytes bound for a disk, in whole pages
 	wakeUps   map[string]float64 // by thread, since threads come and go
 }
 
@@ -71,6 +72,7 @@ func (s *session) usage() usage {
 			continue
 		}
 		u.megabytes += sumField(folder+"smaps", "Pss:") / 1024
+		u.written += sumField(folder+"io", "write_bytes:")
 		if fields := statFields(pid); len(fields) > 12 {
 			user, _ := strconv.Atoi(fields[11])
 			system, _ := strconv.Atoi(fields[12])

@@ -38,6 +38,7 @@ var tests = []test{
 		return searchHistory(s, 100000, prefixed("100,000 lines: ", record))
 	}},
 	{"memory", hasTabs, launched(memory)},
+	{"disk", isBerth, diskWrites},
 }
 
 // launched runs a test once the target shows its first prompt.
