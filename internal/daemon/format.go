@@ -9,20 +9,23 @@ import (
 )
 
 // formatFile holds the version of the state folder's layout as a whole, and nothing else.
-const formatFile, formatVersion = "format.json", 1
+const formatFile, formatVersion = "format.json", 2
+
+func (p Paths) formatPath() string { return filepath.Join(p.State, formatFile) }
 
 // CheckFormat returns a store.ErrNewer if the state folder is a later release's. It changes nothing.
-func (p Paths) CheckFormat() error {
-	return store.CheckVersion(filepath.Join(p.State, formatFile), formatVersion)
+func (p Paths) CheckFormat() error { return store.CheckVersion(p.formatPath(), formatVersion) }
+
+// ClaimFormat is CheckFormat, but sets a damaged mark aside, and reports that as a store.ErrDamaged.
+func (p Paths) ClaimFormat() error {
+	_, err := store.Load[struct{}](p.formatPath(), formatVersion)
+	return err
 }
 
-// ClaimFormat marks the state folder as this release's, unless it is a later one's. A damaged mark
-// is replaced, and reported as a store.ErrDamaged.
-func (p Paths) ClaimFormat() error {
-	path := filepath.Join(p.State, formatFile)
-	_, err := store.Load[struct{}](path, formatVersion)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, store.ErrDamaged) {
-		_ = store.SaveFast(path, formatVersion, struct{}{}) // A full disk costs only saving.
+// markFormat marks the state folder as this release's, so that earlier ones refuse it.
+func (p Paths) markFormat() {
+	_, err := store.Load[struct{}](p.formatPath(), formatVersion-1)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		_ = store.Save(p.formatPath(), formatVersion, struct{}{}) // A full disk costs only saving.
 	}
-	return err
 }

@@ -106,9 +106,11 @@ func (o *Ownership) Connect(log *slog.Logger) (*keeper.Client, []*keeper.Shell, 
 }
 
 // RestartOnCrash makes this process the server that the keeper brings back, and that callers signal.
+// Only then is the state marked as this release's: an earlier one that came back would refuse it.
 func (o *Ownership) RestartOnCrash() {
 	writePID(o.lock)
 	o.keeper.RestartOnCrash(serverArgs(o.installed), handoverEnv(o.Paths, o.installed, Restarted), []int{o.lock, o.socket})
+	o.Paths.markFormat()
 }
 
 // Listener returns a listener on the socket. Closing it leaves callers waiting in the queue.
