@@ -227,7 +227,7 @@ func TestATornWriteLosesOnlyItsOwnPiece(t *testing.T) {
 		states, ends = append(states, state(r)), append(ends, len(r.read()))
 	}
 	whole := r.read()
-	for size := range len(whole) {
+	for size := range whole {
 		// A power cut may also leave a file of the new length, with zeros at its end.
 		for _, zeros := range []int{0, len(whole) - size} {
 			torn := append(bytes.Clone(whole[:size]), make([]byte, zeros)...)
