@@ -13,17 +13,20 @@ import (
 )
 
 // layers lists the main packages from the top down. None reaches one above it, even indirectly.
-var layers = []string{"internal/cli", "internal/server", "ui", "internal/workspace", "terminals", "cache"}
+var layers = []string{"internal/cli", "internal/server", "ui", "internal/command", "internal/workspace", "terminals", "cache"}
 
 // unknownTo lists what else a package must not reach, nor anything below it.
 var unknownTo = map[string][]string{
-	"cache":           {"berth"},
-	"keymap":          {"berth"},
-	"terminals":       {"berth/keymap", "berth/internal/config", "berth/internal/proto", "berth/internal/client", "charm.land"},
-	"ui":              {"berth/internal/client"},
-	"internal/client": {"berth/internal/server", "berth/ui", "berth/terminals"},
-	"internal/vt":     {"berth/terminals", "charm.land"},
-	".":               {"testing", "berth/internal/testenv"},
+	"cache":              {"berth"},
+	"internal/layout":    {"berth"},
+	"internal/workspace": {"berth/keymap", "berth/internal/config", "berth/internal/paint", "charm.land"},
+	"internal/command":   {"berth/internal/config", "berth/internal/proto", "berth/internal/paint", "charm.land"},
+	"keymap":             {"berth"},
+	"terminals":          {"berth/keymap", "berth/internal/config", "berth/internal/proto", "berth/internal/client", "charm.land"},
+	"ui":                 {"berth/internal/client"},
+	"internal/client":    {"berth/internal/server", "berth/ui", "berth/terminals"},
+	"internal/vt":        {"berth/terminals", "charm.land"},
+	".":                  {"testing", "berth/internal/testenv"},
 }
 
 func TestImportsPointOneWay(t *testing.T) {

@@ -1,6 +1,7 @@
 package keymap
 
-// Action is something a key can do. Its name is stable; its number is not.
+// Action is one of the things that a key could do in berth's first release. Later actions have no
+// constant, and are bound by name with Binding.Do.
 type Action uint8
 
 // The actions, in the order in which help lists them. The zero value does nothing.

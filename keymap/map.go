@@ -21,6 +21,9 @@ type Binding struct {
 	Action Action
 	// Command is a shell line, to be run in the focused terminal's directory and environment.
 	Command string
+	// Do stands in place of Action for one that has arguments, or no constant here. It holds the
+	// words that would follow "berth do", such as "resize-left 10".
+	Do string
 }
 
 // Map is a prefix and a set of bindings. Once it is no longer changed it is safe for concurrent use.
@@ -89,7 +92,8 @@ type Entry struct {
 	Section string
 	Action  Action
 	Command string
-	// Help is the action's help, or the command.
+	Do      string
+	// Help is the action's help, or else Command or Do.
 	Help             string
 	Prefixed, Direct []Key
 }
@@ -105,10 +109,10 @@ func (m *Map) Entries() []Entry {
 		bindings = append(slices.Clone(bindings), twice)
 	}
 	for _, b := range bindings {
-		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Action == b.Action && e.Command == b.Command })
+		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Action == b.Action && e.Command == b.Command && e.Do == b.Do })
 		if i < 0 {
 			i = len(entries)
-			entries = append(entries, Entry{Section: "Commands", Command: b.Command, Help: b.Command})
+			entries = append(entries, Entry{Section: "Commands", Command: b.Command, Do: b.Do, Help: b.Command + b.Do})
 		}
 		if b.Table == Direct {
 			entries[i].Direct = append(entries[i].Direct, b.Key)

@@ -1,143 +1,125 @@
 package ui
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"berth/internal/command"
 	"berth/internal/input"
 	"berth/internal/workspace"
 	"berth/keymap"
 	"berth/terminals"
 )
 
-// One press moves a border so far. Cells are about twice as high as wide.
-const (
-	resizeColumns = 4
-	resizeRows    = 2
-)
-
 // invoke does what a key is bound to, and returns the overlay that it opens, if any.
 func (m *Model) invoke(binding keymap.Binding) overlay {
-	if binding.Command == "" {
-		return m.do(binding.Action)
+	if binding.Command != "" {
+		if spec, ok := m.here(); ok {
+			m.submit(terminals.Request{Spec: spec, Line: binding.Command})
+		}
+		return nil
 	}
-	if spec, ok := m.here(); ok {
-		m.submit(terminals.Request{Spec: spec, Line: binding.Command})
+	screen := &actionScreen{m: m}
+	invocation, err := command.Bound(binding)
+	if err == nil {
+		_, err = m.server().Do(m.ctx, invocation, m.caller(screen))
 	}
-	return nil
+	m.report(err)
+	return screen.opened
 }
 
-func (m *Model) do(action keymap.Action) overlay {
-	switch action {
-	case keymap.Switcher:
-		return m.switcher("")
-	case keymap.OpenDirectory:
-		return m.switcher(strings.TrimSuffix(m.tilde(m.localDir()), "/") + "/")
-	case keymap.Runs:
-		return m.runs()
-	case keymap.Palette:
-		return newPalette(m.config.Keymap, m.invoke)
-	case keymap.Help:
-		return newHelp(m.config.Keymap, m.config.CopyMap(m.opts.Vars), m.frozen() != nil)
-	case keymap.Messages:
-		return m.messages.history()
-	case keymap.Redraw:
-		m.opts.Screen.Redraw()
-	case keymap.Detach:
-		m.later(tea.Quit)
-	case keymap.Suspend:
-		if m.opts.Suspend != nil {
-			m.opts.Suspend()
-		}
-	case keymap.NewTab:
-		m.spawn(terminals.NoSplit)
-	default:
-		if m.view.Focus.Terminal != nil {
-			return m.doInTab(action)
-		}
+func (m *Model) do(action keymap.Action) overlay { return m.invoke(keymap.Binding{Action: action}) }
+
+// serve does an action that a script has asked of this client.
+func (m *Model) serve(request workspace.Request) {
+	screen := &actionScreen{m: m}
+	if m.server().Serve(m.ctx, request, m.caller(screen)); screen.opened != nil {
+		m.setMode(screen.opened)
 	}
-	return nil
 }
 
-// doInTab does the actions that need a focused pane.
-func (m *Model) doInTab(action keymap.Action) overlay {
-	c, focus := m.client, m.view.Focus
-	switch action {
-	case keymap.NextTab:
-		c.StepTab(1)
-	case keymap.PreviousTab:
-		c.StepTab(-1)
-	case keymap.LastTab:
-		m.unless(c.LastTab(), "no last tab")
-	case keymap.Tab1, keymap.Tab2, keymap.Tab3, keymap.Tab4, keymap.Tab5, keymap.Tab6, keymap.Tab7, keymap.Tab8, keymap.Tab9:
-		index := int(action - keymap.Tab1)
-		m.unless(c.SelectTab(index), fmt.Sprintf("no tab %d", index+1))
-	case keymap.NextAttention:
-		m.unless(c.NextAttention(), "no other tab needs attention")
-	case keymap.RenameTab:
-		return newPrompt("Rename tab", m.tabTitle(), func(name string) { c.Rename(focus.Info.ID, name) })
-	case keymap.MoveTabLeft:
-		c.MoveTab(-1)
-	case keymap.MoveTabRight:
-		c.MoveTab(1)
-	case keymap.CloseTab:
-		return m.close(m.tabTitle(), c.TabTerminals()...)
-	case keymap.ClosePane:
-		if len(m.view.Panes)+m.view.Hidden > 1 {
-			return m.close("this pane", focus.Terminal)
-		}
-		return m.close(m.tabTitle(), focus.Terminal)
-
-	case keymap.SplitRight:
-		m.spawn(terminals.SplitRight)
-	case keymap.SplitDown:
-		m.spawn(terminals.SplitDown)
-	case keymap.Zoom:
-		m.unless(c.Zoom(), "this tab has only one pane")
-	case keymap.FocusLeft, keymap.FocusRight, keymap.FocusUp, keymap.FocusDown:
-		c.FocusToward(workspace.Direction(action - keymap.FocusLeft))
-	case keymap.NextPane:
-		c.StepPane(1)
-	case keymap.LastPane:
-		c.LastPane()
-	case keymap.ResizeLeft, keymap.ResizeRight:
-		c.MoveBorder(workspace.Direction(action-keymap.ResizeLeft), resizeColumns)
-	case keymap.ResizeUp, keymap.ResizeDown:
-		c.MoveBorder(workspace.Direction(action-keymap.ResizeLeft), resizeRows)
-	case keymap.SwapPrevious:
-		c.Swap(-1)
-	case keymap.SwapNext:
-		c.Swap(1)
-	case keymap.EvenOut:
-		c.Even()
-	case keymap.BreakOut:
-		m.unless(c.BreakOut(), "this tab has only one pane")
-
-	case keymap.CopyMode:
-		m.freeze(focus)
-	case keymap.ScrollUp:
-		m.copied(focus, m.freeze(focus).Do(keymap.CopyPageUp))
-	case keymap.Search:
-		m.copied(focus, m.freeze(focus).Do(keymap.CopySearchBackward))
-	case keymap.Paste:
-		m.pasteBuffer()
-	case keymap.CopyOutput:
-		m.copyLastOutput(focus.Terminal)
-	case keymap.EditScrollback:
-		m.edit(scrollbackOf(focus.Terminal))
-	case keymap.SendPrefix:
-		if key, ok := input.Named(m.config.Keymap.Prefix().String()); ok {
-			m.sendPrefix(key)
-		}
-	default:
-	}
-	return nil
+func (m *Model) server() command.Server {
+	return command.Server{Workspace: m.opts.Workspace, Manager: m.opts.Manager, Envs: m.opts.Envs, Prefix: m.config.Keymap.Prefix()}
 }
 
-func (m *Model) unless(done bool, why string) {
-	if !done {
-		m.say(why)
+func (m *Model) caller(screen command.Screen) command.Caller {
+	return command.Caller{
+		Dir: m.localDir(), Vars: m.opts.Vars, Terminal: m.view.Focus.Info.ID,
+		Client: m.client, Screen: screen, Size: PaneSize(m.size),
+	}
+}
+
+// report shows an action's error, if it has one.
+func (m *Model) report(err error) {
+	if _, refused := errors.AsType[workspace.Refusal](err); refused {
+		m.say(err.Error())
+	} else if err != nil {
+		m.fail(err)
+	}
+}
+
+// focus goes to a terminal, and reports whether it is open.
+func (m *Model) focus(id terminals.ID) bool { return m.opts.Workspace.Focus(m.client, id) == nil }
+
+// selectTab goes to the tab with this index, if there is one.
+func (m *Model) selectTab(index int) {
+	if id, err := m.opts.Workspace.TabAt(m.view.Focus.Info.ID, index); err == nil {
+		m.focus(id)
+	}
+}
+
+// actionScreen is the client as one action sees it.
+type actionScreen struct {
+	m *Model
+	// opened is the overlay that the action asks for, if any.
+	opened overlay
+}
+
+func (s *actionScreen) OpenSwitcher() { s.opened = s.m.switcher("") }
+func (s *actionScreen) OpenRuns()     { s.opened = s.m.runs() }
+func (s *actionScreen) OpenPalette()  { s.opened = newPalette(s.m.config.Keymap, s.m.invoke) }
+func (s *actionScreen) OpenMessages() { s.opened = s.m.messages.history() }
+
+func (s *actionScreen) OpenDirectories() {
+	s.opened = s.m.switcher(strings.TrimSuffix(s.m.tilde(s.m.localDir()), "/") + "/")
+}
+
+func (s *actionScreen) OpenHelp() {
+	s.opened = newHelp(s.m.config.Keymap, s.m.config.CopyMap(s.m.opts.Vars), s.m.frozen() != nil)
+}
+
+func (s *actionScreen) Prompt(title, initial string, accept func(string) error) {
+	s.opened = newPrompt(title, initial, func(text string) { s.m.report(accept(text)) })
+}
+
+func (s *actionScreen) Confirm(title, reason string, yes func()) {
+	s.opened = &confirm{title: title, reason: reason, hints: []keyHelp{{"y", "close"}, {"n", "keep"}}, yes: yes}
+}
+
+func (s *actionScreen) CopyMode(p workspace.Pane, first keymap.CopyAction) {
+	if frozen := s.m.freeze(p); first != 0 {
+		s.m.copied(p, frozen.Do(first))
+	}
+}
+
+func (s *actionScreen) Copy(text string) { s.m.copy(text) }
+
+func (s *actionScreen) Input(p workspace.Pane, event input.Event) {
+	switch event := event.(type) {
+	case input.Paste:
+		s.m.pasteInto(p, event)
+	case input.Key:
+		s.m.press(p, event)
+	}
+}
+
+func (s *actionScreen) Redraw() { s.m.opts.Screen.Redraw() }
+func (s *actionScreen) Detach() { s.m.later(tea.Quit) }
+
+func (s *actionScreen) Suspend() {
+	if s.m.opts.Suspend != nil {
+		s.m.opts.Suspend()
 	}
 }

@@ -78,8 +78,8 @@ func (m *Model) barState() barState {
 
 func (m *Model) tilde(path string) string { return plain.Tilde(path, envvar.Get(m.opts.Vars, "HOME")) }
 
-func markOf(status workspace.Status) line {
-	switch status.Mark {
+func indicatorOf(status workspace.Status) line {
+	switch status.Indicator {
 	case workspace.Waiting:
 		return text(warning, "?")
 	case workspace.Bell:
@@ -94,7 +94,7 @@ func markOf(status workspace.Status) line {
 		return text(good, "✓")
 	case workspace.NewOutput:
 		return text(accent, "*")
-	case workspace.Unmarked:
+	case workspace.NoIndicator:
 	}
 	return nil
 }
@@ -165,7 +165,7 @@ func (b *bar) labels(titleWidth int) []piece {
 			program = text(muted, " "+tab.Program).cut(width * 2 / 3)
 		}
 		label := join(text(muted, " "+strconv.Itoa(tab.Index+1)+" "), text(title, tab.Title).cut(width-program.width()), program, gap(1))
-		if mark := markOf(tab.Status); mark != nil {
+		if mark := indicatorOf(tab.Status); mark != nil {
 			label = join(label, mark, gap(1))
 		}
 		labels[i] = piece{line: label, on: on, tab: tab.Index + 1}

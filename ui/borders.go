@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 
+	"berth/internal/layout"
 	"berth/internal/paint"
 	"berth/internal/workspace"
 )
@@ -10,7 +11,7 @@ import (
 // borders is the lines between panes, as last drawn.
 type borders struct {
 	theme  *theme
-	lines  []workspace.Border
+	lines  []layout.Border
 	focus  rect
 	top    int
 	layers []paint.Layer
@@ -42,7 +43,7 @@ func (b *borders) draw(th *theme, view workspace.View, top int) []paint.Layer {
 }
 
 // glyph joins a border to those that end on it.
-func (b *borders) glyph(border workspace.Border, x, y int) string {
+func (b *borders) glyph(border layout.Border, x, y int) string {
 	glyphs, dx, dy := [...]string{"─", "┴", "┬", "┼"}, 0, 1
 	if border.Vertical {
 		glyphs, dx, dy = [...]string{"│", "┤", "├", "┼"}, 1, 0

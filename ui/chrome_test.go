@@ -24,7 +24,7 @@ func TestTheBarFillsItsRowAndShowsTheCurrentTab(t *testing.T) {
 	for range 2000 {
 		tabs := make([]workspace.Tab, 1+random.IntN([]int{4, 150}[random.IntN(2)]))
 		for i := range tabs {
-			status := workspace.Status{Mark: workspace.Mark(random.IntN(int(workspace.Waiting) + 1)), ExitCode: 127}
+			status := workspace.Status{Indicator: workspace.Indicator(random.IntN(int(workspace.Waiting) + 1)), ExitCode: 127}
 			tabs[i] = workspace.Tab{Index: i, Title: titles[random.IntN(len(titles))], Status: status}
 			if random.IntN(4) == 0 {
 				tabs[i].Program = titles[random.IntN(len(titles))]

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"berth/internal/clipboard"
+	"berth/internal/command"
 	"berth/internal/copymode"
 	"berth/internal/paint"
 	"berth/internal/vt"
@@ -16,6 +17,14 @@ import (
 	"berth/keymap"
 	"berth/terminals"
 )
+
+// copyState is all that a client keeps for copying.
+type copyState struct {
+	// panes holds those that are in copy mode, and search what was last searched for in any of them.
+	panes     map[terminals.ID]*copyView
+	search    copymode.Query
+	clipboard systemClipboard
+}
 
 // copyView is copy mode on a text that stands still.
 type copyView struct {
@@ -28,7 +37,7 @@ type copyView struct {
 }
 
 func (m *Model) newCopyView(frozen *vt.Text, size vt.Size, options copymode.Options) *copyView {
-	options.Keys, options.NoColor, options.Search = m.config.CopyMap(m.opts.Vars), m.theme.colourless, m.search
+	options.Keys, options.NoColor, options.Search = m.config.CopyMap(m.opts.Vars), m.theme.colourless, m.copying.search
 	return &copyView{Model: copymode.New(frozen, size, options), text: frozen, keys: options.Keys}
 }
 
@@ -58,47 +67,42 @@ func (v *copyView) hints() [3]keyHelp {
 	return [...]keyHelp{v.hint(keymap.CopySelect, "select"), v.hint(keymap.CopyYank, "copy"), v.hint(keymap.CopySearchBackward, "search")}
 }
 
-func scrollbackOf(t *terminals.Terminal) (frozen *vt.Text) {
-	t.View(func(screen vt.Emulator) { frozen = screen.Freeze(true) })
-	return frozen
-}
-
 // frozen returns the focused pane's copy mode, or nil if it is not in it.
-func (m *Model) frozen() *copyView { return m.copying[m.view.Focus.Info.ID] }
+func (m *Model) frozen() *copyView { return m.copying.panes[m.view.Focus.Info.ID] }
 
 // freeze puts a pane in copy mode, unless it is already.
 func (m *Model) freeze(p workspace.Pane) *copyView { return m.freezeBy(p, false) }
 
 func (m *Model) freezeBy(p workspace.Pane, byMouse bool) *copyView {
-	if m.copying[p.Info.ID] == nil {
-		m.copying[p.Info.ID] = m.newCopyView(scrollbackOf(p.Terminal), sizeOf(p.Area), copymode.Options{ByMouse: byMouse})
+	if m.copying.panes[p.Info.ID] == nil {
+		m.copying.panes[p.Info.ID] = m.newCopyView(command.ScrollbackOf(p.Terminal), sizeOf(p.Area), copymode.Options{ByMouse: byMouse})
 	}
-	return m.copying[p.Info.ID]
+	return m.copying.panes[p.Info.ID]
 }
 
 // pruneCopying lets go of the text of terminals that have closed.
 func (m *Model) pruneCopying() {
-	for id := range m.copying {
+	for id := range m.copying.panes {
 		if _, err := m.opts.Manager.Get(id); err != nil {
-			delete(m.copying, id)
+			delete(m.copying.panes, id)
 		}
 	}
 }
 
 // copied does what a pane's copy mode asks for.
 func (m *Model) copied(p workspace.Pane, result copymode.Result) {
-	view := m.copying[p.Info.ID]
+	view := m.copying.panes[p.Info.ID]
 	if view == nil {
 		return
 	}
 	if result.Done {
-		delete(m.copying, p.Info.ID)
+		delete(m.copying.panes, p.Info.ID)
 	}
 	m.obey(view, result)
 }
 
 func (m *Model) obey(view *copyView, result copymode.Result) {
-	m.search = view.Query()
+	m.copying.search = view.Query()
 	if result.Notice != "" {
 		m.say(result.Notice)
 	}
@@ -106,7 +110,7 @@ func (m *Model) obey(view *copyView, result copymode.Result) {
 		m.copy(result.Copy)
 	}
 	if result.Edit {
-		m.edit(view.text)
+		m.report(m.server().Edit(view.text, m.caller(&actionScreen{m: m})))
 	}
 }
 
@@ -124,7 +128,7 @@ func (m *Model) copy(s string) {
 func (m *Model) toClipboard(s string) {
 	m.opts.Workspace.SetBuffer(s)
 	m.opts.Screen.Copy(s)
-	m.clipboard.put(m, s)
+	m.copying.clipboard.put(m, s)
 }
 
 // systemClipboard runs one clipboard program at a time, so that the last copy wins and a program
@@ -151,15 +155,4 @@ func (c *systemClipboard) put(m *Model, s string) {
 			}
 		})
 	})
-}
-
-func (m *Model) copyLastOutput(t *terminals.Terminal) {
-	switch output, found := copymode.LastOutput(scrollbackOf(t)); {
-	case !found:
-		m.say("no command has run here")
-	case output == "":
-		m.say("the last command printed nothing")
-	default:
-		m.copy(output)
-	}
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"strings"
 
+	"berth/internal/command"
 	"berth/internal/workspace"
 	"berth/keymap"
 )
@@ -52,7 +53,7 @@ func bindingSections(keys *keymap.Map) [][]line {
 	var titles []string
 	var direct []keyHelp
 	prefixed := map[string][]keyHelp{}
-	for _, entry := range fold(keys.Entries()) {
+	for _, entry := range fold(command.Entries(keys)) {
 		if len(entry.Direct) > 0 {
 			direct = append(direct, keyHelp{spell(entry.Direct), entry.Help})
 		}
@@ -98,8 +99,8 @@ func copySections(keys keymap.CopyMap) [][]line {
 func markSection() []line {
 	lines := []line{text(strong, "Marks")}
 	for _, legend := range []struct {
-		mark    workspace.Mark
-		meaning string
+		indicator workspace.Indicator
+		meaning   string
 	}{
 		{workspace.Starting, "starting"},
 		{workspace.Running, "a run is going"},
@@ -109,7 +110,7 @@ func markSection() []line {
 		{workspace.Bell, "the bell rang"},
 		{workspace.NewOutput, "unseen output"},
 	} {
-		lines = append(lines, join(markOf(workspace.Status{Mark: legend.mark, ExitCode: 1}).fit(4), text(normal, legend.meaning)))
+		lines = append(lines, join(indicatorOf(workspace.Status{Indicator: legend.indicator, ExitCode: 1}).fit(4), text(normal, legend.meaning)))
 	}
 	return lines
 }

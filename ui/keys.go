@@ -9,6 +9,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"berth/internal/input"
+	"berth/internal/workspace"
 	"berth/keymap"
 )
 
@@ -49,10 +50,17 @@ func (m *Model) key(k input.Key) {
 		m.toOverlay(k)
 	case bound:
 		m.setMode(m.invoke(binding))
-	case m.frozen() != nil:
-		m.copied(m.view.Focus, m.frozen().Key(key, k.Text))
 	default:
-		m.send(k)
+		m.press(m.view.Focus, k)
+	}
+}
+
+// press gives a key to a pane's copy mode, or else to its program.
+func (m *Model) press(p workspace.Pane, k input.Key) {
+	if frozen := m.copying.panes[p.Info.ID]; frozen != nil {
+		m.copied(p, frozen.Key(keyOf(k), k.Text))
+	} else {
+		sendTo(p.Terminal, k)
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 	"berth/internal/plain"
 	"berth/internal/record"
 	"berth/internal/workspace"
+	"berth/keymap"
+	"berth/terminals"
 )
 
 const (
@@ -119,6 +121,8 @@ func (m *Model) alert(alert workspace.Alert) {
 		m.notify(cmp.Or(alert.Title, alert.Tab), alert.Text)
 	case workspace.RunWaits:
 		m.notify(alert.Tab, shortCommand(alert.Run)+" waits for input")
+	case workspace.RunLost:
+		m.notice(lossOf(alert.Run, alert.Tab, strokeOf(m.config.Keymap, keymap.Runs)))
 	case workspace.RunEnded:
 		if run := alert.Run; !run.Started.IsZero() && run.State != record.Cancelled && duration(*run) >= m.config.NotifyAfter {
 			m.notify(alert.Tab, fmt.Sprintf("%s %s after %s", shortCommand(run), outcome(*run), brief(duration(*run))))
@@ -131,6 +135,18 @@ func (m *Model) notify(title, body string) {
 	if m.config.Notifications {
 		m.opts.Screen.Notify(plain.Printable(title), body)
 	}
+}
+
+// lossOf says why a run was lost, and how to reach its output now that its tab is gone.
+func lossOf(run *record.Run, tab, runsStroke string) string {
+	news := fmt.Sprintf("%s was lost in %s", shortCommand(run), tab)
+	if run.Error != nil {
+		news += ": " + run.Error.Message
+	}
+	if runsStroke != "" {
+		runsStroke = "press " + runsStroke + " or "
+	}
+	return fmt.Sprintf("%s\nFor its output, %srun 'berth wait %s'.", news, runsStroke, terminals.RunID(run.ID))
 }
 
 func shortCommand(run *record.Run) string { return text(normal, run.Command()).cut(60)[0].text }

@@ -13,7 +13,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"berth/internal/config"
-	"berth/internal/copymode"
 	"berth/internal/environ"
 	"berth/internal/input"
 	"berth/internal/jobs"
@@ -87,18 +86,14 @@ type Model struct {
 
 	view workspace.View
 	// mode is the open overlay, or nil while keys go to the focused pane.
-	mode overlay
-	// copying holds the panes that are in copy mode.
-	copying map[terminals.ID]*copyView
-	// search is what was last searched for in any of them.
-	search    copymode.Query
-	clipboard systemClipboard
-	pasting   pasteTarget
-	pointer   pointer
-	messages  messages
-	bar       bar
-	borders   borders
-	emptied   bool
+	mode     overlay
+	copying  copyState
+	pasting  pasteTarget
+	pointer  pointer
+	messages messages
+	bar      bar
+	borders  borders
+	emptied  bool
 
 	// commands collects what the current Update returns.
 	commands []tea.Cmd
@@ -107,7 +102,7 @@ type Model struct {
 // New attaches a client to the workspace. The program quits when the person detaches or the last
 // tab closes; call Close after that.
 func New(opts Options) *Model {
-	m := &Model{opts: opts, size: opts.Size, copying: map[terminals.ID]*copyView{}}
+	m := &Model{opts: opts, size: opts.Size, copying: copyState{panes: map[terminals.ID]*copyView{}}}
 	m.client = opts.Workspace.Attach(paneRoom(opts.Size), opts.Terminal)
 	ctx, cancel := context.WithCancel(context.Background())
 	unwatch := opts.Config.OnChange(m.client.Invalidate)
@@ -301,6 +296,9 @@ func (m *Model) sync() {
 	m.pruneCopying()
 	for _, alert := range m.view.Alerts {
 		m.alert(alert)
+	}
+	for _, request := range m.view.Requests {
+		m.serve(request)
 	}
 	m.toOverlay(refreshMsg{})
 }

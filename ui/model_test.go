@@ -20,6 +20,7 @@ import (
 	"berth/internal/keeper"
 	"berth/internal/paint"
 	"berth/internal/paint/painttest"
+	"berth/internal/store"
 	"berth/internal/testenv"
 	"berth/internal/vt"
 	"berth/internal/workspace"
@@ -61,9 +62,11 @@ func newRig(t testing.TB, tabs int, size vt.Size) rig {
 	})
 	require.NoError(t, err)
 	manager.Resume()
+	tabIDs, err := store.OpenCounter(filepath.Join(dir, "tab-ids.json"))
+	require.NoError(t, err)
 	r := rig{screen: &recorder{}}
 	r.Model = New(Options{
-		Workspace: workspace.New(manager), Manager: manager, Config: live, Envs: envs, Screen: r.screen, Size: size, Dir: dir,
+		Workspace: workspace.New(manager, tabIDs), Manager: manager, Config: live, Envs: envs, Screen: r.screen, Size: size, Dir: dir,
 		Vars: []string{"HOME=" + dir, "TMPDIR=" + dir, "SHELL=" + testenv.Need(t, "sh"), "EDITOR=true", "TERM=xterm-256color", "PATH=" + os.Getenv("PATH")},
 	})
 	t.Cleanup(func() {
@@ -172,7 +175,7 @@ func TestEveryActionAtEverySmallSize(t *testing.T) {
 					require.True(t, layer.W == 0 || layer.X+layer.W <= cols && layer.Y+layer.H <= rows, "%s at %dx%d: %v", action, cols, rows, layer.Rect)
 				}
 				r.setMode(nil)
-				clear(r.copying)
+				clear(r.copying.panes)
 			}
 			r.press("ctrl+b")
 			r.Update(pausedMsg{r.mode.(*prefixMode)})

@@ -81,7 +81,8 @@ func (m *Model) mouse(e input.Mouse) {
 	}
 	for _, border := range m.view.Borders {
 		if m.onScreen(border.Rect).Contains(e.X, e.Y) && isClick(e) && m.config.Mouse {
-			m.pointer.grab = func(e input.Mouse) { m.client.DragBorder(border, e.X, e.Y-m.area().Y) }
+			in := m.view.Focus.Info.ID
+			m.pointer.grab = func(e input.Mouse) { m.opts.Workspace.DragBorder(in, border, e.X, e.Y-m.area().Y) }
 		}
 	}
 	for _, p := range m.view.Panes {
@@ -93,7 +94,7 @@ func (m *Model) mouse(e input.Mouse) {
 
 func (m *Model) mouseOnBar(e input.Mouse) {
 	if step := wheel(e); step != 0 {
-		m.client.SelectTab(m.view.Focus.Tab + step)
+		m.selectTab(m.view.Focus.Tab + step)
 	}
 	for _, z := range m.bar.zones {
 		switch {
@@ -101,16 +102,16 @@ func (m *Model) mouseOnBar(e input.Mouse) {
 		case z.action != 0:
 			m.setMode(m.do(z.action))
 		default:
-			m.client.SelectTab(z.tab)
+			m.selectTab(z.tab)
 		}
 	}
 }
 
 func (m *Model) mouseOnPane(p workspace.Pane, e input.Mouse) {
-	at, frozen, modes := m.onScreen(p.Area), m.copying[p.Info.ID], p.Terminal.Modes()
+	at, frozen, modes := m.onScreen(p.Area), m.copying.panes[p.Info.ID], p.Terminal.Modes()
 	button := e.Action == input.Press && e.Button >= uv.MouseLeft && e.Button <= uv.MouseRight
 	if button && p.Terminal != m.view.Focus.Terminal {
-		m.client.Focus(p.Info.ID)
+		m.focus(p.Info.ID)
 	}
 	switch step := wheel(e); {
 	case frozen == nil && (modes.Mouse != vt.MouseOff || modes.AltScreen && step != 0):
@@ -140,7 +141,7 @@ func (m *Model) selectFrom(p workspace.Pane, press input.Mouse) {
 		selecting = m.freezeBy(p, true)
 		selecting.Press(press.X, press.Y, clicks, press.Mod&uv.ModAlt != 0)
 	}
-	if clicks > 1 || m.copying[p.Info.ID] != nil {
+	if clicks > 1 || m.copying.panes[p.Info.ID] != nil {
 		begin()
 	}
 	m.pointer.grab = func(e input.Mouse) {

@@ -33,7 +33,7 @@ func (m *Model) showOutput(t task) overlay {
 	size := sizeOf(panel{at: m.area()}.inside())
 	screen := vt.New(vt.Options{Size: size, Scrollback: len(output) + 1, ScrollbackBytes: 4 * outputBytes})
 	screen.Write([]byte(strings.NewReplacer("\n", "\r\n", "\x1b", "").Replace(string(output))))
-	mark := runMark(t.run)
+	mark := runIndicator(t.run)
 	return &outputView{
 		copyView: m.newCopyView(screen.Freeze(true), size, copymode.Options{Document: true}), obey: m.obey,
 		title: join(mark, text(mark[0].ink, " "+outcome(t.run)+" "), text(muted, terminals.RunID(t.run.ID).String()+" "), text(strong, t.run.Command())),

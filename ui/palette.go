@@ -1,44 +1,81 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"berth/internal/command"
 	"berth/internal/paint"
 	"berth/keymap"
 )
 
-// commandPalette finds an action or a bound command by name, and shows its key.
+// commandPalette finds an action or a bound command by name, and shows its key. An action's name
+// may be followed by arguments.
 type commandPalette struct {
 	query field
+	// items are the choices that do not depend on the query.
+	items []item[keymap.Entry]
 	list  list[keymap.Entry]
 	run   func(keymap.Binding) overlay
 	at    rect
 }
 
+// nameOf returns the name of an entry's action, unless it has arguments or is a command.
+func nameOf(entry keymap.Entry) string {
+	if command.Lookup(entry.Do) != nil {
+		return entry.Do
+	}
+	return entry.Action.String()
+}
+
 func newPalette(keys *keymap.Map, run func(keymap.Binding) overlay) *commandPalette {
 	p := &commandPalette{run: run}
-	p.list.empty = "No action matches."
 	p.list.row = func(entry keymap.Entry, width int) line {
 		label, stroke := text(normal, entry.Help), line(nil)
-		if width >= 56 && entry.Action != 0 {
-			label = join(label.fit(26), text(muted, entry.Action.String()))
+		if name := nameOf(entry); width >= 56 && name != "" {
+			label = join(label.fit(26), text(muted, name))
 		}
 		if strokes := keys.Strokes(entry); strokes != nil {
 			stroke = text(accent, strokes[0])
 		}
 		return spread(label, stroke, width)
 	}
-	var items []item[keymap.Entry]
-	for _, entry := range keys.Entries() {
+	for _, entry := range command.Entries(keys) {
 		if entry.Action != keymap.Palette {
-			search := strings.TrimSpace(entry.Action.String() + " " + entry.Help)
-			items = append(items, item[keymap.Entry]{value: entry, id: search, search: search, aliases: entry.Action.TmuxCommands()})
+			search, aliases := strings.TrimSpace(nameOf(entry)+" "+entry.Help), entry.Action.TmuxCommands()
+			p.items = append(p.items, item[keymap.Entry]{value: entry, id: search, search: search, aliases: aliases})
 		}
 	}
-	p.list.set(items)
+	p.requery()
 	return p
+}
+
+// requery offers the query itself if it is an action with arguments, and otherwise searches by it.
+func (p *commandPalette) requery() {
+	query := strings.TrimSpace(p.query.value())
+	p.list.all, p.list.empty = p.items, "No action matches."
+	p.list.filter(query)
+	words := strings.Fields(query)
+	if len(words) == 0 || command.Lookup(words[0]) == nil {
+		return
+	}
+	if len(words) == 1 {
+		if i := slices.IndexFunc(p.list.shown, func(it item[keymap.Entry]) bool { return nameOf(it.value) == query }); i > 0 {
+			p.list.shown[0], p.list.shown[i] = p.list.shown[i], p.list.shown[0]
+		}
+		return
+	}
+	// "focus left" is a search for focus-left.
+	if slices.ContainsFunc(command.Actions(), func(a *command.Action) bool { return strings.HasPrefix(a.Name, strings.Join(words, "-")) }) {
+		return
+	}
+	if _, err := command.Parse(query); err != nil {
+		p.list.empty = err.Error()
+		return
+	}
+	p.list.shown = slices.Insert(p.list.shown, 0, item[keymap.Entry]{value: keymap.Entry{Do: query, Help: query}})
 }
 
 func (p *commandPalette) update(msg tea.Msg) (overlay, tea.Cmd) {
@@ -48,9 +85,9 @@ func (p *commandPalette) update(msg tea.Msg) (overlay, tea.Cmd) {
 	switch taken, picked := p.list.update(msg); {
 	case picked:
 		entry, _ := p.list.selected()
-		return p.run(keymap.Binding{Action: entry.Action, Command: entry.Command}), nil
+		return p.run(keymap.Binding{Action: entry.Action, Command: entry.Command, Do: entry.Do}), nil
 	case !taken && p.query.update(msg):
-		p.list.filter(p.query.value())
+		p.requery()
 	}
 	return p, nil
 }
@@ -58,6 +95,11 @@ func (p *commandPalette) update(msg tea.Msg) (overlay, tea.Cmd) {
 func (p *commandPalette) view(th *theme, area rect) picture {
 	p.at = float(area, 60, 14)
 	box := panel{at: p.at, title: text(strong, "Commands"), hints: []keyHelp{{"enter", "run"}, {"esc", "close"}}}
+	if entry, _ := p.list.selected(); nameOf(entry) != "" {
+		if takes := command.Lookup(nameOf(entry)).Params; takes != nil && strings.HasPrefix(p.query.value(), nameOf(entry)) {
+			box.hints = append(box.hints, keyHelp{"then", takes[0].String()})
+		}
+	}
 	query, cursor := p.query.view(box.inside(), "type to search")
 	rows, rest := below(th, query, box.inside())
 	return picture{layers: []paint.Layer{box.draw(th, append(rows, p.list.view(th, rest)...))}, cursor: cursor}

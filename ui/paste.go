@@ -1,10 +1,9 @@
 package ui
 
 import (
-	"strings"
-
 	"berth/internal/input"
 	"berth/internal/vt"
+	"berth/internal/workspace"
 	"berth/terminals"
 )
 
@@ -28,11 +27,13 @@ func (m *Model) paste(p input.Paste) {
 	}
 }
 
-// pasteToProgram drops the rest of a paste that began elsewhere, such as in an overlay.
-func (m *Model) pasteToProgram(p input.Paste) {
-	if focus := m.view.Focus; p.First && focus.Terminal != nil {
-		delete(m.copying, focus.Info.ID)
-		m.pasting = pasteTarget{focus.Terminal, focus.Terminal.Modes()}
+func (m *Model) pasteToProgram(p input.Paste) { m.pasteInto(m.view.Focus, p) }
+
+// pasteInto drops the rest of a paste that began elsewhere, such as in an overlay.
+func (m *Model) pasteInto(pane workspace.Pane, p input.Paste) {
+	if p.First && pane.Terminal != nil {
+		delete(m.copying.panes, pane.Info.ID)
+		m.pasting = pasteTarget{pane.Terminal, pane.Terminal.Modes()}
 	}
 	if to := m.pasting; to.terminal != nil {
 		to.terminal.Input(input.Encode(p, to.modes))
@@ -45,14 +46,3 @@ func (m *Model) pasteToProgram(p input.Paste) {
 // EndPaste closes a paste whose rest will never come. Its program would otherwise take all that the
 // next client types for more of it.
 func (m *Model) EndPaste() { m.pasteToProgram(input.Paste{Last: true}) }
-
-func (m *Model) pasteBuffer() {
-	buffer := m.opts.Workspace.Buffer()
-	if buffer == "" {
-		m.say("nothing has been copied")
-		return
-	}
-	// A terminal pastes line ends as Enter. An escape could end a bracketed paste early.
-	buffer = strings.NewReplacer("\r\n", "\r", "\n", "\r", "\x1b", "").Replace(buffer)
-	m.pasteToProgram(input.Paste{Text: buffer, First: true, Last: true})
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"berth/internal/command"
 	"berth/internal/input"
 	"berth/internal/vt"
 	"berth/terminals"
@@ -31,7 +32,7 @@ func listenIn(t *testing.T, terminal *terminals.Terminal) listener {
 	terminal.Input([]byte("stty raw -echo; echo listen''ing; cat >" + filepath.Base(l.path) + "\r"))
 	// Once that word is on the screen, so is any change of mode by the shell's line editor.
 	require.Eventually(t, func() bool {
-		return strings.Contains(string(scrollbackOf(terminal).Capture(vt.CaptureOptions{Join: true})), "listening")
+		return strings.Contains(string(command.ScrollbackOf(terminal).Capture(vt.CaptureOptions{Join: true})), "listening")
 	}, patience, glance)
 	return l
 }
@@ -81,7 +82,7 @@ func TestAPasteStaysInItsPaneWhenTheFocusMoves(t *testing.T) {
 	shown, pasted := listenIn(t, panes[0].Terminal), listenIn(t, panes[1].Terminal)
 	pasted.prints(bracketsOn)
 	r.deliver(input.Paste{Text: "one\r", First: true})
-	r.opts.Workspace.Show(shown.ID())
+	require.NoError(t, r.opts.Workspace.Focus(nil, shown.ID()))
 	r.deliver(input.Paste{Text: "two\r"})
 	r.deliver(input.Paste{Text: "three\r", Last: true})
 	r.deliver(input.Paste{Text: "next", First: true, Last: true})

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"berth/internal/command"
 	"berth/internal/input"
 	"berth/internal/paint"
 	"berth/keymap"
@@ -34,7 +35,7 @@ func (m *Model) afterPrefix(prefix input.Key) overlay {
 	p := &prefixMode{keys: keys}
 	p.run = func(binding keymap.Binding) overlay {
 		if binding.Action == keymap.SendPrefix {
-			m.sendPrefix(prefix)
+			m.press(m.view.Focus, prefix)
 			return nil
 		}
 		return m.invoke(binding)
@@ -50,21 +51,13 @@ func (m *Model) leavePrefix() {
 	}
 }
 
-func (m *Model) sendPrefix(prefix input.Key) {
-	if frozen := m.frozen(); frozen != nil {
-		m.copied(m.view.Focus, frozen.Key(keyOf(prefix), prefix.Text))
-		return
-	}
-	m.send(prefix)
-}
-
 func (p *prefixMode) pause(d time.Duration) tea.Cmd {
 	return tea.Tick(d, func(time.Time) tea.Msg { return pausedMsg{p} })
 }
 
 func (p *prefixMode) takes(key keymap.Key) bool {
 	binding, _ := p.keys.Lookup(keymap.Prefixed, key)
-	return !p.repeating || binding.Action.Repeats()
+	return !p.repeating || command.Repeats(binding)
 }
 
 func (p *prefixMode) update(msg tea.Msg) (overlay, tea.Cmd) {
@@ -83,7 +76,7 @@ func (p *prefixMode) update(msg tea.Msg) (overlay, tea.Cmd) {
 			return nil, nil
 		}
 		next := p.run(binding)
-		if binding.Action.Repeats() {
+		if command.Repeats(binding) {
 			again := &prefixMode{keys: p.keys, run: p.run, unbound: p.unbound, repeating: true}
 			return again, again.pause(repeatTime)
 		}
@@ -96,7 +89,7 @@ func (p *prefixMode) view(th *theme, area rect) picture {
 	if !p.hinting {
 		return picture{}
 	}
-	entries := fold(p.keys.Entries())
+	entries := fold(command.Entries(p.keys))
 	lines, fits := flow(prefixHints(entries), area)
 	if !fits {
 		lines, _ = flow(prefixHints(slices.DeleteFunc(entries, func(e foldedEntry) bool { return !essential(e.Action) })), area)

@@ -190,7 +190,7 @@ func taskRow(t task, width int) line {
 	where, when := placeOf(t.run), ago(cmp.Or(t.run.Finished, t.run.Started, t.run.Queued))
 	var mark, state, took line
 	if t.run.ID != 0 {
-		mark = runMark(t.run)
+		mark = runIndicator(t.run)
 		state = text(mark[0].ink, outcome(t.run))
 	}
 	if !t.run.Started.IsZero() {
@@ -252,16 +252,16 @@ func outcome(run record.Run) string {
 	return run.State.String()
 }
 
-func runMark(run record.Run) line {
+func runIndicator(run record.Run) line {
 	switch {
 	case run.State == record.Queued:
-		return markOf(workspace.Status{Mark: workspace.Starting})
+		return indicatorOf(workspace.Status{Indicator: workspace.Starting})
 	case run.State == record.Running && run.WaitingForInput:
-		return markOf(workspace.Status{Mark: workspace.Waiting})
+		return indicatorOf(workspace.Status{Indicator: workspace.Waiting})
 	case run.State == record.Running:
-		return markOf(workspace.Status{Mark: workspace.Running})
+		return indicatorOf(workspace.Status{Indicator: workspace.Running})
 	case succeeded(run):
-		return markOf(workspace.Status{Mark: workspace.Passed})
+		return indicatorOf(workspace.Status{Indicator: workspace.Passed})
 	case run.State == record.Cancelled:
 		return text(muted, "✗")
 	}

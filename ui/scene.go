@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"berth/internal/config"
+	"berth/internal/layout"
 	"berth/internal/paint"
 	"berth/internal/plain"
 	"berth/internal/vt"
-	"berth/internal/workspace"
 	"berth/keymap"
 )
 
-type rect = workspace.Rect
+type rect = layout.Rect
 
 // picture is what a part of the screen adds to the scene.
 type picture struct {
@@ -56,7 +56,7 @@ func (m *Model) scene() paint.Scene {
 	scene := paint.Scene{Mouse: m.config.Mouse}
 	for _, p := range m.view.Panes {
 		at, focused := m.onScreen(p.Area), p.Terminal == m.view.Focus.Terminal
-		if frozen := m.copying[p.Info.ID]; frozen != nil {
+		if frozen := m.copying.panes[p.Info.ID]; frozen != nil {
 			drawn := frozen.draw(at)
 			scene.Layers = append(scene.Layers, drawn.layers...)
 			if focused {

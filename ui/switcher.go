@@ -49,7 +49,7 @@ type listingMsg struct {
 func (m *Model) switcher(query string) overlay {
 	s := &switcher{
 		workspace: m.opts.Workspace, home: envvar.Get(m.opts.Vars, "HOME"), base: m.localDir(),
-		focus: m.client.Focus, open: m.chooseEnvironment,
+		focus: m.focus, open: m.chooseEnvironment,
 	}
 	s.list.row, s.list.empty = s.row, "Nothing matches. Start with / or ~ to open a directory."
 	s.query.set(query)
@@ -172,7 +172,7 @@ func (s *switcher) row(to destination, width int) line {
 		return text(normal, keepEnd(to.label, width))
 	}
 	right := join(text(accent, p.Info.EnvLabel).cut(width/3), text(muted, " "+p.Info.ID.String()))
-	name, mark := join(text(muted, strconv.Itoa(p.Tab+1)+" "), text(normal, cmp.Or(p.TabName, p.Info.Title))), markOf(p.Status)
+	name, mark := join(text(muted, strconv.Itoa(p.Tab+1)+" "), text(normal, cmp.Or(p.TabName, p.Info.Title))), indicatorOf(p.Status)
 	if to.label != "" {
 		name = join(name, text(muted, " "+to.label))
 	}

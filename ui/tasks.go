@@ -99,7 +99,9 @@ func (m *Model) runAgain(t task) overlay {
 	if job != "" && m.opts.Jobs != nil {
 		m.inBackground(func() error {
 			entry, err := m.opts.Jobs.RunNow(job)
-			m.client.Focus(terminals.ID(entry.Terminal))
+			if run, err := m.opts.Manager.Run(terminals.RunID(entry.Run)); err == nil {
+				m.opts.Workspace.ShowRun(m.client, run)
+			}
 			return err
 		})
 		return nil
@@ -136,7 +138,7 @@ func (m *Model) jumpTo(t task) overlay {
 		m.say("it has not run yet")
 		return nil
 	}
-	if m.client.Focus(terminals.ID(t.run.Terminal)) && !t.run.State.Finished() {
+	if m.focus(terminals.ID(t.run.Terminal)) && !t.run.State.Finished() {
 		return nil
 	}
 	return m.showOutput(t)

@@ -10,8 +10,8 @@ import (
 
 func init() {
 	register(command{
-		use: "attach [TERMINAL]", aliases: []string{"a"}, group: groupTerminals,
-		args: []string{"[TERMINAL]"}, complete: firstOnly(completeTerminals),
+		use: "attach [TARGET]", aliases: []string{"a"}, group: groupTerminals,
+		args: []string{"[TARGET]"}, complete: firstOnly(completeTargets),
 		short: "Show the tabs, without opening anything",
 		long: `Show the tabs in this terminal, starting at the one given or else at the one used last.
 Inside berth it switches to that tab instead.`,
@@ -29,7 +29,9 @@ func attach(ctx context.Context, in *invocation, open bool) error {
 	c.OnRemark = nil // the server shows its notices on the screen
 	options := client.AttachOptions{Open: open}
 	if len(in.args) > 0 {
-		options.Terminal = in.args[0]
+		if options.Terminal, err = c.Terminal(ctx, in.args[0]); err != nil {
+			return err
+		}
 	}
 	farewell, err := c.Attach(ctx, options)
 	if farewell != "" {

@@ -11,8 +11,8 @@ import (
 
 func init() {
 	register(command{
-		use: "capture TERMINAL [flags]", group: groupTerminals,
-		args: []string{"TERMINAL"}, json: true, complete: firstOnly(completeTerminals),
+		use: "capture TARGET [flags]", group: groupTerminals,
+		args: []string{"TARGET"}, json: true, complete: firstOnly(completeTargets),
 		short:   "Print a terminal's screen",
 		long:    "Print what a terminal shows, a row per line.",
 		example: "berth capture t1 --scrollback | grep -n FAIL",
@@ -30,8 +30,10 @@ func defineCapture(flags *pflag.FlagSet) action {
 	var request proto.CaptureRequest
 	flags.BoolVar(&request.Scrollback, "scrollback", false, "print the history too, and join wrapped rows")
 	flags.BoolVar(&request.ANSI, "ansi", false, "keep colours and styles, as escape sequences")
-	return func(ctx context.Context, in *invocation) error {
-		request.Terminal = in.args[0]
+	return func(ctx context.Context, in *invocation) (err error) {
+		if request.Terminal, err = in.terminal(ctx, in.args[0]); err != nil {
+			return err
+		}
 		text, err := call(ctx, in, proto.Capture, request)
 		if err != nil {
 			return err

@@ -32,6 +32,8 @@ type command struct {
 	define func(flags *pflag.FlagSet) action
 
 	subcommands []command
+	// generate returns more of them, which are made only when this command is used.
+	generate func() []command
 }
 
 // action is the work of a command.
@@ -88,6 +90,9 @@ func (c command) build() *cobra.Command {
 		}
 		return do(cmd.Context(), &invocation{cmd: cmd, args: args, json: json})
 	}
+	if c.generate != nil {
+		c.subcommands = c.generate()
+	}
 	for _, sub := range c.subcommands {
 		cmd.AddCommand(sub.build())
 	}
@@ -106,6 +111,9 @@ func (c command) checkArgs(cmd *cobra.Command, args []string) error {
 		return usageError("'%s' does not expect the argument %q", cmd.CommandPath(), extra)
 	}
 	err := usageError("%q is not a command of '%s'", extra, cmd.CommandPath())
+	if cmd.Flag("list") != nil {
+		err = err.WithHint("Run '%s --list' to see them all.", cmd.CommandPath())
+	}
 	if near := nearestCommand(cmd, extra); near != "" {
 		return err.WithHint("Did you mean '%s %s'?", cmd.CommandPath(), near)
 	}

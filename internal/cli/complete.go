@@ -106,7 +106,7 @@ func completeZones(_ *cobra.Command, _ []string, word string) (words []cobra.Com
 // completeSend completes the terminal and, with --keys, the names of keys.
 func completeSend(cmd *cobra.Command, args []string, word string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		return completeTerminals(cmd, args, word)
+		return completeTargets(cmd, args, word)
 	}
 	if cmd.Flag("keys").Changed {
 		modifiers := word[:strings.LastIndex(word, "+")+1]
@@ -186,6 +186,6 @@ func completeActiveRuns(cmd *cobra.Command, _ []string, _ string) ([]cobra.Compl
 }
 
 func completeRunsAndTerminals(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	terminals, directive := completeTerminals(cmd, args, word)
+	terminals, directive := completeTargets(cmd, args, word)
 	return append(latestRuns(cmd, true), terminals...), directive
 }

@@ -35,6 +35,15 @@ func (in *invocation) client() (*client.Client, error) {
 	return c, nil
 }
 
+// terminal returns the id of the terminal that a target names or stands for.
+func (in *invocation) terminal(ctx context.Context, target string) (string, error) {
+	c, err := in.client()
+	if err != nil {
+		return "", err
+	}
+	return c.Terminal(ctx, target)
+}
+
 // past opens the record of runs, for when no server is there to ask, and names any loss in it.
 func (in *invocation) past() (server.Past, error) {
 	paths, err := in.paths()

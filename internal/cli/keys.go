@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
 
+	actions "berth/internal/command"
 	"berth/internal/config"
 	"berth/keymap"
 )
@@ -55,9 +57,9 @@ func printKeys(_ context.Context, in *invocation) error {
 
 func describeKeys(keys *keymap.Map, copyKeys keymap.CopyMap) []keyReport {
 	var reports []keyReport
-	for _, entry := range keys.Entries() {
+	for _, entry := range actions.Entries(keys) {
 		strokes := append([]string{}, keys.Strokes(entry)...)
-		reports = append(reports, keyReport{entry.Section, strokes, entry.Action.String(), entry.Command, entry.Help})
+		reports = append(reports, keyReport{entry.Section, strokes, cmp.Or(entry.Do, entry.Action.String()), entry.Command, entry.Help})
 	}
 	for _, action := range keymap.CopyActions() {
 		strokes := []string{}

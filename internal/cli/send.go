@@ -12,8 +12,8 @@ import (
 
 func init() {
 	register(command{
-		use: "send TERMINAL [--enter] (TEXT | --keys KEY...)", group: groupTerminals,
-		args: []string{"TERMINAL", "[TEXT...]"}, json: true, complete: completeSend,
+		use: "send TARGET [--enter] (TEXT | --keys KEY...)", group: groupTerminals,
+		args: []string{"TARGET", "[TEXT...]"}, json: true, complete: completeSend,
 		short: "Type text or press keys in a terminal",
 		long: `Type text into a terminal exactly as it is, whatever program reads it. With --keys, press keys
 as that program has asked for them to be sent. Put -- before a text that starts with a dash.`,
@@ -27,7 +27,7 @@ func defineSend(flags *pflag.FlagSet) action {
 	enter := flags.Bool("enter", false, "press Enter afterwards")
 	keys := flags.Bool("keys", false, "read the arguments as keys, such as ctrl+c, up, enter or f5")
 	return func(ctx context.Context, in *invocation) error {
-		request, words := proto.SendRequest{Terminal: in.args[0]}, in.args[1:]
+		request, words := proto.SendRequest{}, in.args[1:]
 		switch {
 		case len(words) == 0 && !*enter:
 			return usageError("there is nothing to send")
@@ -45,6 +45,10 @@ func defineSend(flags *pflag.FlagSet) action {
 		}
 		if *enter {
 			request.Keys = append(request.Keys, "enter")
+		}
+		var err error
+		if request.Terminal, err = in.terminal(ctx, in.args[0]); err != nil {
+			return err
 		}
 		done, err := call(ctx, in, proto.SendInput, request)
 		if err == nil && in.json {

@@ -18,8 +18,8 @@ import (
 
 func init() {
 	register(command{
-		use: "wait (RUN | TERMINAL --text REGEXP) [flags]", group: groupRuns,
-		args: []string{"RUN or TERMINAL"}, json: true, proxy: true, complete: firstOnly(completeRunsAndTerminals),
+		use: "wait (RUN | TARGET --text REGEXP) [flags]", group: groupRuns,
+		args: []string{"RUN or TARGET"}, json: true, proxy: true, complete: firstOnly(completeRunsAndTerminals),
 		short: "Wait for a run's output and exit code, or for a text in a terminal",
 		long: `Print a run's output as plain text and exit with its code, during the run or after it.
 
@@ -113,6 +113,11 @@ func (o *waitOptions) waitForText(ctx context.Context, in *invocation, deadline 
 	_, err := request.Regexp()
 	var match store.Text
 	if err = cmp.Or(err, in.exclusive("text", "since", "max-output")); err == nil {
+		var id string
+		id, err = in.terminal(ctx, request.Terminal)
+		request.Terminal = cmp.Or(id, request.Terminal)
+	}
+	if err == nil {
 		match, err = call(ctx, in, proto.WaitText, request)
 	}
 	code := exitStatus(0)

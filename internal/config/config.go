@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"berth/internal/command"
 	"berth/internal/environ"
 	"berth/internal/vt"
 	"berth/keymap"
@@ -81,7 +82,7 @@ type copyBinding struct {
 
 // defaultConfig returns the config of an empty file.
 func defaultConfig() Config {
-	c := Config{Keymap: keymap.Default()}
+	c := Config{Keymap: command.DefaultKeys()}
 	for _, o := range options() {
 		if err := o.field(&c).set(o.initial); err != nil {
 			panic(o.name + ": " + err.Error())

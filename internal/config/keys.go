@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"berth/internal/command"
 	"berth/keymap"
 )
 
@@ -92,25 +93,43 @@ func (r *reader) bind(e entry, contents []entry) (used bool, err error) {
 	}
 	switch {
 	case len(rest) == 1 && e.value.isScalar():
-		if binding.Action, err = chooseAction(e.value.text, keymap.Actions()); err != nil {
-			err = notAnAction(e.value.text, err)
-		}
+		var action keymap.Binding
+		action, err = actionBinding(e.value.text)
+		binding.Action, binding.Do = action.Action, action.Do
 	case len(rest) == 1 && len(contents) == 1 && len(contents[0].path) == len(e.path)+1:
-		binding.Command, err = command(contents[0])
+		binding.Command, err = runLine(contents[0])
 	case len(rest) == 2:
-		binding.Command, err = command(e)
+		binding.Command, err = runLine(e)
 	default:
 		err = errNotABinding
 	}
 	switch {
 	case err != nil:
 		return false, err
-	case binding.Action == 0 && binding.Command == "":
+	case binding.Action == 0 && binding.Do == "" && binding.Command == "":
 		r.config.Keymap.Unbind(binding.Table, key)
 	default:
 		r.config.Keymap.Bind(binding)
 	}
 	return true, nil
+}
+
+// actionBinding reads an action's name, however it is spelled, and any arguments after it.
+func actionBinding(text string) (keymap.Binding, error) {
+	action, err := chooseAction(text, command.Actions())
+	switch {
+	case action != nil:
+		return action.Binding(), nil
+	case err == nil:
+		return keymap.Binding{}, nil
+	}
+	name, arguments, _ := strings.Cut(strings.TrimSpace(text), " ")
+	if action, _ = chooseAction(name, command.Actions()); action == nil {
+		return keymap.Binding{}, notAnAction(text, err)
+	}
+	binding := keymap.Binding{Do: action.Name + " " + strings.TrimSpace(arguments)}
+	_, err = command.Bound(binding)
+	return binding, err
 }
 
 var errNotABinding = errors.New(`a key takes an action's name, "none", or { run = "a command" }`)
@@ -146,7 +165,7 @@ func chooseAction[A fmt.Stringer](name string, actions []A) (action A, err error
 	return actions[i], nil
 }
 
-func command(e entry) (string, error) {
+func runLine(e entry) (string, error) {
 	if _, err := choose("field", e.name(), []string{"run"}); err != nil {
 		return "", err
 	}

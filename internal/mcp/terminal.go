@@ -29,14 +29,14 @@ const listDescription = `List the open terminals, and the runs that are unfinish
 const closeDescription = `Close a terminal and end every process in it; its runs are cancelled. Use it for a terminal that you made with name or background and no longer need. Do not close the user's terminals. There is no need to tidy up after ordinary runs, and cancel is the way to stop one command.`
 
 type sendInput struct {
-	Terminal string   `json:"terminal" jsonschema:"a terminal's id, such as t1"`
+	Terminal string   `json:"terminal" jsonschema:"a terminal's id, such as t1, or another target, such as its name"`
 	Text     string   `json:"text,omitempty" jsonschema:"typed exactly as it is"`
 	Keys     []string `json:"keys,omitempty" jsonschema:"keys to press, such as ctrl+c, ctrl+d, esc, tab, up, f5"`
 	Enter    bool     `json:"enter,omitempty" jsonschema:"press Enter at the end"`
 }
 
 type terminalID struct {
-	Terminal string `json:"terminal" jsonschema:"a terminal's id, such as t1"`
+	Terminal string `json:"terminal" jsonschema:"a terminal's id, such as t1, or another target, such as its name"`
 }
 
 func (t tools) send(ctx context.Context, in sendInput) (terminalID, error) {
@@ -46,12 +46,15 @@ func (t tools) send(ctx context.Context, in sendInput) (terminalID, error) {
 	if in.Text == "" && len(in.Keys) == 0 {
 		return terminalID{}, fault.New(fault.Usage, "there is nothing to send: give text, keys or enter")
 	}
-	_, err := client.Call(ctx, t.client, proto.SendInput, proto.SendRequest{Terminal: in.Terminal, Text: store.Text(in.Text), Keys: in.Keys})
-	return terminalID{in.Terminal}, err
+	id, err := t.client.Terminal(ctx, in.Terminal)
+	if err == nil {
+		_, err = client.Call(ctx, t.client, proto.SendInput, proto.SendRequest{Terminal: id, Text: store.Text(in.Text), Keys: in.Keys})
+	}
+	return terminalID{id}, err
 }
 
 type captureInput struct {
-	Terminal   string `json:"terminal" jsonschema:"a terminal's id, such as t1"`
+	Terminal   string `json:"terminal" jsonschema:"a terminal's id, such as t1, or another target, such as its name"`
 	Scrollback bool   `json:"scrollback,omitempty" jsonschema:"include what has scrolled off the screen"`
 	MaxOutput  int    `json:"max_output,omitempty" jsonschema:"keep only the last this many bytes; default: what keeps the result under 50,000 characters"`
 }
@@ -66,7 +69,11 @@ func (t tools) capture(ctx context.Context, in captureInput) (captureReport, err
 	if err != nil {
 		return captureReport{}, err
 	}
-	screen, err := client.Call(ctx, t.client, proto.Capture, proto.CaptureRequest{Terminal: in.Terminal, Scrollback: in.Scrollback})
+	id, err := t.client.Terminal(ctx, in.Terminal)
+	if err != nil {
+		return captureReport{}, err
+	}
+	screen, err := client.Call(ctx, t.client, proto.Capture, proto.CaptureRequest{Terminal: id, Scrollback: in.Scrollback})
 	return fit(limit, func(room int) captureReport {
 		text, truncated := lastBytes(strings.TrimRight(string(screen), "\n"), room)
 		return captureReport{text, truncated}
@@ -74,8 +81,12 @@ func (t tools) capture(ctx context.Context, in captureInput) (captureReport, err
 }
 
 func (t tools) close(ctx context.Context, in terminalID) (terminalID, error) {
-	_, err := client.Call(ctx, t.client, proto.Close, proto.CloseRequest{Terminals: []string{in.Terminal}})
-	return in, err
+	ids, err := t.client.TerminalsToClose(ctx, in.Terminal)
+	if err != nil {
+		return in, err
+	}
+	_, err = client.Call(ctx, t.client, proto.Close, proto.CloseRequest{Terminals: ids})
+	return terminalID{ids[0]}, err
 }
 
 type listInput struct {

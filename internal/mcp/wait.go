@@ -24,7 +24,7 @@ type waitInput struct {
 	Since        int64    `json:"since,omitempty" jsonschema:"with run: leave out the output before this offset"`
 	Until        *int64   `json:"until,omitempty" jsonschema:"with run: do not wait, and read from since towards this offset, without cutting out a middle"`
 	ThroughInput bool     `json:"through_input,omitempty" jsonschema:"with run: keep waiting while it asks for input, as when the user is going to answer"`
-	Terminal     string   `json:"terminal,omitempty" jsonschema:"instead of run: a terminal's id, such as t1"`
+	Terminal     string   `json:"terminal,omitempty" jsonschema:"instead of run: a terminal's id, such as t1, or another target, such as its name"`
 	Text         string   `json:"text,omitempty" jsonschema:"with terminal: a regular expression (RE2); ^ and $ are the ends of a line"`
 	WaitSeconds  *float64 `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long; default 48"`
 	MaxOutput    int      `json:"max_output,omitempty" jsonschema:"cut the output to its head and tail at this many bytes; default: what keeps the result under 50,000 characters"`
@@ -56,11 +56,15 @@ func (t tools) wait(ctx context.Context, in waitInput) (waitReport, error) {
 		run, err := t.client.Wait(ctx, request, client.Streams{})
 		return waitReport{runReport: t.report(ctx, run, in.Since, limit)}, err
 	case in.Run == "" && in.Terminal != "" && in.Text != "":
-		request := proto.WaitTextRequest{Terminal: in.Terminal, Pattern: store.Text(in.Text), Deadline: deadline}
+		id, err := t.client.Terminal(ctx, in.Terminal)
+		if err != nil {
+			return waitReport{}, err
+		}
+		request := proto.WaitTextRequest{Terminal: id, Pattern: store.Text(in.Text), Deadline: deadline}
 		match, err := client.Call(ctx, t.client, proto.WaitText, request)
 		return fit(limit, func(room int) waitReport {
 			text, truncated := lastBytes(string(match), room)
-			return waitReport{runReport{Terminal: in.Terminal, Truncated: truncated}, text}
+			return waitReport{runReport{Terminal: id, Truncated: truncated}, text}
 		}), err
 	}
 	return waitReport{}, fault.New(fault.Usage, "give either run, or terminal and text")

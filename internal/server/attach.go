@@ -35,7 +35,9 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 		if start == 0 {
 			start = inside
 		}
-		s.workspace.Show(start)
+		if err := s.workspace.Focus(nil, start); err != nil {
+			return proto.AttachReply{}, err
+		}
 		return proto.AttachReply{Ending: proto.Switched, Terminal: start.String()}, nil
 	}
 	if lent, err := borrow(ctx, c, start); !lent {

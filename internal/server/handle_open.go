@@ -29,8 +29,9 @@ func (s *Server) serveOpen(ctx context.Context, c *caller, request proto.OpenReq
 	}
 	defer opening.Release()
 	id := opening.Terminal.ID()
+	s.askSize(id, request.Placement)
 	if request.Placement.Show {
-		s.workspace.Show(id)
+		_ = s.workspace.Focus(nil, id) // Wait says why it has closed
 	}
 	slow := time.AfterFunc(remarkAfter, func() {
 		c.remark(fmt.Sprintf("%s has shown no prompt yet: see it with 'berth attach %[1]s'", id))
@@ -63,6 +64,13 @@ func resolveKey(envs *environ.Resolver, key proto.Key) (_ terminals.Spec, notes 
 		return terminals.Spec{}, nil, err
 	}
 	return terminals.Spec{Env: resolved.Env, Dir: resolved.Dir, Name: string(key.Name), Vars: vars}, resolved.Notes, nil
+}
+
+// askSize tells the workspace of a size that a request names, since its terminal may have a pane already.
+func (s *Server) askSize(id terminals.ID, p proto.Placement) {
+	if p.Cols > 0 && p.Rows > 0 {
+		s.workspace.AskSize(id, vt.Size{Cols: p.Cols, Rows: p.Rows})
+	}
 }
 
 // placed adds to a spec how large a new terminal is and where it appears.

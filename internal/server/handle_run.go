@@ -32,8 +32,8 @@ func (s *Server) serveRun(ctx context.Context, c *caller, request proto.RunReque
 		return describeInline(submission, *ticket.Inline), nil
 	}
 	run := ticket.Run
-	if request.Placement.Show && request.Resume == nil {
-		s.workspace.Show(terminals.ID(run.Record().Terminal))
+	if request.Resume == nil {
+		s.placeRun(run, request)
 	}
 	if !request.NoWait && !request.Background {
 		if err := s.accompany(c, ticket); err != nil {
@@ -45,6 +45,19 @@ func (s *Server) serveRun(ctx context.Context, c *caller, request proto.RunReque
 		result.Created = ticket.Created // the run may be an earlier request's
 	}
 	return proto.RunReply{Run: result}, nil
+}
+
+// placeRun sizes and shows a new run's terminal, as far as the request asks for that.
+func (s *Server) placeRun(run *terminals.Run, request proto.RunRequest) {
+	id := terminals.ID(run.Record().Terminal)
+	s.askSize(id, request.Placement)
+	switch {
+	case !request.Placement.Show:
+	case request.IfBusy == proto.BusyQueue: // it stays, whatever holds the terminal
+		_ = s.workspace.Focus(nil, id) // if that has closed, the run says so
+	default:
+		s.workspace.ShowRun(nil, run)
+	}
 }
 
 // submission translates a request. One that resumes is known by its token and is not resolved

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"berth/internal/command"
 	"berth/internal/config"
 	"berth/internal/daemon"
 	"berth/internal/environ"
@@ -58,12 +59,19 @@ func (s *Server) load() (notices []string, err error) {
 	s.config.OnChange(s.manager.Reconfigure)
 
 	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
-	s.workspace = workspace.New(s.manager)
+	tabIDs, err := store.OpenCounter(filepath.Join(s.paths.State, tabIDsFile))
+	if err != nil {
+		return nil, stateError(err)
+	} else if damage := tabIDs.Damage(); damage != nil {
+		notices = append(notices, damage.Error())
+	}
+	s.workspace = workspace.New(s.manager, tabIDs)
 	if err := s.saver.restore(s.workspace); errors.Is(err, store.ErrNewer) {
 		return nil, stateError(err)
 	} else if err != nil {
 		notices = append(notices, "the tabs' names and layout were lost: "+err.Error())
 	}
+	command.CleanUpAfterEditors(s.manager)
 	if s.jobs, err = jobs.Open(jobs.Options{Dir: s.paths.State, Manager: s.manager, Log: s.log}); err != nil {
 		return nil, stateError(err)
 	}

@@ -15,13 +15,14 @@ import (
 
 const (
 	tabsFile, tabsVersion = "tabs.json", 1
+	tabIDsFile            = "tab-ids.json"
 	// saveSpacing is the least time between two saves.
 	saveSpacing = 25 * time.Millisecond
 	// syncAfter is how long a saved change may wait before it is safe from a power cut.
 	syncAfter = time.Second
-	// mourning is how long the file keeps a tab whose shell was killed. A machine that shuts down
-	// kills the shells and the server in any order.
-	mourning = 5 * time.Second
+	// keepKilledTabs is how long the file keeps a tab whose shell was killed. A machine that shuts
+	// down kills the shells and the server in any order.
+	keepKilledTabs = 5 * time.Second
 )
 
 // saver keeps the tabs' file up to date. It does nothing while they do not change.
@@ -55,7 +56,7 @@ func newSaver(path string, manager *terminals.Manager, log *slog.Logger) *saver 
 		if event.Kind == terminals.Closing && event.Killed {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.heldUntil = time.Now().Add(mourning)
+			s.heldUntil = time.Now().Add(keepKilledTabs)
 		}
 	})
 	return s

@@ -133,6 +133,7 @@ func (s *Server) start(ctx context.Context) error {
 func (s *Server) resume() {
 	s.manager.Resume()
 	s.jobs.Resume()
+	s.workspace.Resume()
 	s.saver.resume()
 }
 

@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"cmp"
+	"slices"
 
+	"berth/internal/layout"
 	"berth/internal/vt"
 	"berth/terminals"
 )
@@ -13,13 +15,14 @@ type Client struct {
 	wake chan struct{}
 
 	// Guarded by w.mu.
-	area    Rect
-	focus   *pane // nil only while there are no tabs
-	lastTab *tab  // may have been removed, and then has no focus
-	used    uint64
-	away    bool // the outer terminal has lost the focus
-	stale   bool // the last View is out of date
-	alerts  []Alert
+	area     layout.Rect
+	focus    *pane // nil only while there are no tabs
+	lastTab  *tab  // may have been removed, and then has no focus
+	used     uint64
+	away     bool // the outer terminal has lost the focus
+	stale    bool // the last View is out of date
+	alerts   []Alert
+	requests []Request
 }
 
 // Attach adds a client that has this much room for panes. It starts on the terminal or, if there
@@ -36,13 +39,15 @@ func (w *Workspace) Attach(size vt.Size, start terminals.ID) *Client {
 	return c
 }
 
-func areaOf(size vt.Size) Rect { return Rect{W: max(size.Cols, 1), H: max(size.Rows, 1)} }
-
 // Detach removes the client. Its terminals take the size of whoever else shows them.
 func (c *Client) Detach() {
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()
 	c.w.clients = without(c.w.clients, c)
+	for _, request := range c.requests {
+		request.Answer(noClient(request.Action))
+	}
+	c.requests = nil
 	c.w.refresh()
 }
 
@@ -94,133 +99,31 @@ func (c *Client) Resize(size vt.Size) {
 	c.w.refresh()
 }
 
-// Pane is a terminal in its place.
-type Pane struct {
-	Terminal *terminals.Terminal
-	Info     terminals.Info
-	Area     Rect
-	Status   Status
-	// Tab is the index of its tab, and TabName the name a person gave that tab, if any.
-	Tab     int
-	TabName string
-}
-
-// Border is the line between two neighbours in a split.
-type Border struct {
-	Rect
-	Vertical bool
-	split    *node
-	after    int
-}
-
-// Tab is a tab as the bar shows it.
-type Tab struct {
-	Index  int
-	Title  string
-	Status Status
-	// Program is what a person runs in its focused terminal, if that is known.
-	Program string
-}
-
-// View is what one client should show. Its panes and borders tile the client's room exactly.
-type View struct {
-	Panes   []Pane
-	Borders []Border
-	// Focus is the pane that gets the keys. Its Terminal is nil while there are no tabs.
-	Focus Pane
-	// Hidden counts the tab's panes that a zoom, or too small a screen, leaves out.
-	Hidden int
-	// Tabs are those around the current one, out of Count.
-	Tabs  []Tab
-	Count int
-	// Attention counts the tabs that need it.
-	Attention int
-	Alerts    []Alert
-}
-
-// View returns what to show, with up to reach tabs on each side of the current one, and hands over
-// the pending alerts. If this client used the tab last, its terminals take their panes' sizes.
-func (c *Client) View(reach int) View {
-	c.w.sizing.Lock()
-	defer c.w.sizing.Unlock()
-	view, sizes := c.view(reach)
-	if sizes {
-		for _, p := range view.Panes {
-			p.Terminal.Resize(TerminalSize(vt.Size{Cols: p.Area.W, Rows: p.Area.H}))
-		}
-	}
-	return view
-}
-
-// TerminalSize returns the size that a terminal takes in a pane of the given size.
-func TerminalSize(pane vt.Size) vt.Size {
-	return vt.Size{Cols: max(pane.Cols, smallestPane), Rows: max(pane.Rows, smallestPane)}
-}
-
-func (c *Client) view(reach int) (view View, sizes bool) {
-	w := c.w
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if c.focus == nil && len(w.tabs) > 0 {
-		c.enter(w.start())
-		w.changed()
-	}
-	view = View{Count: len(w.tabs), Alerts: c.alerts}
-	c.alerts, c.stale = nil, false
-	select {
-	case <-c.wake:
-	default:
-	}
-	if c.focus == nil {
-		return view, false
-	}
-	t := c.focus.tab
-	c.arrange(&view)
-	for _, near := range w.tabs[max(t.index-reach, 0):min(t.index+reach+1, len(w.tabs))] {
-		view.Tabs = append(view.Tabs, Tab{Index: near.index, Title: near.title(), Status: near.status, Program: near.focus.info.Program})
-	}
-	for _, other := range w.tabs {
-		if other.status.Attention {
-			view.Attention++
-		}
-	}
-	sizes = w.latest(func(other *Client) bool { return other.focus != nil && other.focus.tab == t }) == c
-	if sizes {
-		t.area = c.area
-	}
-	return view, sizes
-}
-
 // The rest of this file needs w.mu held.
 
-func (c *Client) arrange(view *View) {
-	root := c.focus.tab.root
-	if c.alone() {
-		view.Focus = c.focus.describe(c.area)
-		view.Panes, view.Hidden = []Pane{view.Focus}, len(root.leaves())-1
-		return
+// latest returns the client used last among those that match, or nil.
+func (w *Workspace) latest(match func(*Client) bool) (found *Client) {
+	for _, client := range w.clients {
+		if match(client) && (found == nil || client.used > found.used) {
+			found = client
+		}
 	}
-	root.walk(c.area, func(n *node, area Rect) {
-		if n.children == nil {
-			view.Panes = append(view.Panes, c.w.panes[n.terminal].describe(area))
-			if n.terminal == c.focus.info.ID {
-				view.Focus = c.focus.describe(area)
-			}
-			return
-		}
-		end, _ := area.along(n.axis)
-		for i, length := range n.lengths(area)[:len(n.children)-1] {
-			end += length
-			view.Borders = append(view.Borders, Border{area.slice(n.axis, end-1, 1), n.axis == columns, n, i})
-		}
-	})
+	return found
 }
 
-// alone reports whether the focused pane fills the client.
-func (c *Client) alone() bool { return c.focus.tab.zoomed || !c.focus.tab.root.fits(c.area) }
+func anyClient(*Client) bool { return true }
+
+// latestOn returns the client that sizes a tab, or nil if none shows it.
+func (w *Workspace) latestOn(t *tab) *Client {
+	return w.latest(func(c *Client) bool { return c.focus != nil && c.focus.tab == t })
+}
+
+func (w *Workspace) shown(p *pane) bool {
+	return slices.ContainsFunc(w.clients, func(c *Client) bool { return c.shows(p) })
+}
 
 func (c *Client) shows(p *pane) bool {
-	return c.focus == p || c.focus != nil && c.focus.tab == p.tab && !c.alone()
+	return c.focus == p || c.focus != nil && c.focus.tab == p.tab && !p.tab.showsOne(c.area)
 }
 
 func (c *Client) enter(p *pane) {
@@ -243,9 +146,3 @@ func (c *Client) invalidate() {
 	default:
 	}
 }
-
-func (p *pane) describe(area Rect) Pane {
-	return Pane{p.terminal, p.info, area, p.status(), p.tab.index, p.tab.name}
-}
-
-func (t *tab) title() string { return cmp.Or(t.name, t.focus.info.Title) }

@@ -1,50 +1,77 @@
 package workspace
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"berth/internal/layout"
+	"berth/internal/store"
 	"berth/internal/testenv"
 	"berth/internal/vt"
 	"berth/terminals"
 )
 
-// bare is a workspace whose panes have no terminals, which the geometry never needs.
+// bare is a workspace whose panes have no shells, which the geometry never needs.
 type bare struct {
 	*Workspace
 	next terminals.ID
+	// sizes is what each terminal was last resized to.
+	sizes map[*terminals.Terminal]vt.Size
 }
 
-func newBare() *bare { return &bare{Workspace: &Workspace{panes: map[terminals.ID]*pane{}}} }
+func newBare(t testing.TB) *bare {
+	b := &bare{Workspace: empty(newCounter(t)), sizes: map[*terminals.Terminal]vt.Size{}}
+	b.resize = func(terminal *terminals.Terminal, size vt.Size) { b.sizes[terminal] = size }
+	return b
+}
 
-func (b *bare) open(place terminals.Place) terminals.ID {
+func newCounter(t testing.TB) *store.Counter {
+	counter, err := store.OpenCounter(filepath.Join(t.TempDir(), "tab-ids.json"))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = counter.Close() })
+	return counter
+}
+
+func barePane(id terminals.ID) *pane {
+	return &pane{terminal: &terminals.Terminal{}, info: terminals.Info{ID: id}}
+}
+
+func (b *bare) open(place placement) terminals.ID {
 	b.next++
-	b.panes[b.next] = &pane{info: terminals.Info{ID: b.next}}
+	b.panes[b.next] = barePane(b.next)
 	b.place(b.panes[b.next], place)
 	b.changed()
+	b.settle()
 	return b.next
 }
 
+func (b *bare) size(id terminals.ID) vt.Size { return b.sizes[b.panes[id].terminal] }
+
+func beside(id terminals.ID, axis layout.Axis) placement {
+	return placement{Placement: Placement{Beside: id, Cut: &layout.Cut{Axis: axis}}}
+}
+
 // split opens a pane as a person does.
-func (b *bare) split(c *Client, split terminals.Split) {
-	c.Focus(b.open(terminals.Place{Beside: look(c).Focus.Info.ID, Split: split}))
+func (b *bare) split(c *Client, axis layout.Axis) { _ = b.Focus(c, b.open(beside(focusOf(c), axis))) }
+
+func (b *bare) toward(c *Client, d layout.Direction) {
+	id, _ := b.PaneToward(focusOf(c), d)
+	_ = b.Focus(c, id)
 }
 
-func look(c *Client) View {
-	view, _ := c.view(3)
-	return view
-}
+func look(c *Client) View { return c.View(3) }
 
-func areas(c *Client) map[terminals.ID]Rect {
-	found := map[terminals.ID]Rect{}
+func focusOf(c *Client) terminals.ID { return look(c).Focus.Info.ID }
+
+func areas(c *Client) map[terminals.ID]layout.Rect {
+	found := map[terminals.ID]layout.Rect{}
 	for _, p := range look(c).Panes {
 		found[p.Info.ID] = p.Area
 	}
@@ -62,40 +89,46 @@ func TestPanesAlwaysTileTheScreen(t *testing.T) {
 			}
 			return vt.Size{Cols: 1 + random.IntN(120), Rows: 1 + random.IntN(40)}
 		}
-		w := newBare()
+		w := newBare(t)
 		clients := []*Client{w.Attach(size(), 0), w.Attach(size(), 0)}
 		for step := range 200 {
 			c := clients[random.IntN(len(clients))]
-			view, direction := look(c), Direction(random.IntN(4))
+			view, direction, sign := look(c), layout.Direction(random.IntN(4)), 2*random.IntN(2)-1
+			// Any pane may be the target, shown or not.
+			var id terminals.ID
+			if ids := slices.Sorted(maps.Keys(w.panes)); ids != nil {
+				id = ids[random.IntN(len(ids))]
+			}
 			switch op := random.IntN(20); {
 			case op < 7 || view.Count == 0:
-				w.split(c, []terminals.Split{terminals.SplitRight, terminals.SplitDown}[op%2])
+				w.split(c, layout.Axis(op%2))
 			case op < 10:
-				ids := slices.Sorted(maps.Keys(w.panes))
-				w.remove(w.panes[ids[random.IntN(len(ids))]])
+				w.remove(w.panes[id])
 			case op < 12:
-				c.MoveBorder(direction, random.IntN(30))
+				_ = w.MoveBorder(id, direction, random.IntN(30))
 			case op == 12 && len(view.Borders) > 0:
-				c.DragBorder(view.Borders[random.IntN(len(view.Borders))], random.IntN(140)-10, random.IntN(60)-10)
+				w.DragBorder(focusOf(c), view.Borders[random.IntN(len(view.Borders))], random.IntN(140)-10, random.IntN(60)-10)
 			case op == 13:
-				c.Zoom()
+				_ = w.Zoom(id)
 			case op == 14:
 				c.Resize(size())
 			case op == 15:
-				c.FocusToward(direction)
+				w.toward(c, direction)
 			case op == 16:
-				c.Swap(direction.sign())
+				_ = w.Swap(id, sign)
 			case op == 17:
-				c.Even()
-			case op == 18 && direction == Left:
-				c.BreakOut()
+				_ = w.Even(id)
+			case op == 18 && direction == layout.Left:
+				_ = w.BreakOut(id)
 			default:
-				c.StepTab(direction.sign())
+				next, _ := w.TabBeside(focusOf(c), sign)
+				_ = w.Focus(c, next)
 			}
 			for _, c := range clients {
 				require.NoError(t, tiles(look(c), c.area), "seed %d, step %d", seed, step)
 				mostPanes = max(mostPanes, len(look(c).Panes))
 			}
+			require.NoError(t, sized(w), "seed %d, step %d", seed, step)
 			require.NoError(t, sound(w.Workspace), "seed %d, step %d", seed, step)
 		}
 	}
@@ -103,11 +136,11 @@ func TestPanesAlwaysTileTheScreen(t *testing.T) {
 }
 
 // tiles checks that each cell belongs to exactly one pane or border.
-func tiles(view View, screen Rect) error {
+func tiles(view View, screen layout.Rect) error {
 	if view.Count == 0 {
 		return nil
 	}
-	var parts []Rect
+	var parts []layout.Rect
 	for _, p := range view.Panes {
 		parts = append(parts, p.Area)
 	}
@@ -135,21 +168,31 @@ func tiles(view View, screen Rect) error {
 	return nil
 }
 
-// sound checks the invariants that the comments on tab and node state.
-func sound(w *Workspace) error {
-	placed := 0
-	for i, t := range w.tabs {
-		for _, p := range w.panesOf(t) {
-			if placed++; p == nil || p.tab != t {
-				return fmt.Errorf("tab %d holds a pane that is gone or elsewhere", i)
+// sized checks that the terminals of every tab that has room for them, shown or not, have their panes' sizes.
+func sized(w *bare) error {
+	for t := range w.tabs() {
+		for id, area := range w.areas(t) {
+			if t.tree.Fits(t.area) && w.size(id) != sizeOf(area) {
+				return fmt.Errorf("%s has %v in %v", id, w.size(id), area)
 			}
 		}
-		if t.index != i || t.focus.tab != t || t.root.parent != nil {
-			return fmt.Errorf("tab %d has the wrong index, focus or root", i)
+	}
+	return nil
+}
+
+// sound checks the invariants that the comments on tab state.
+func sound(w *Workspace) error {
+	placed, ids := 0, map[TabID]bool{0: true}
+	for t := range w.tabs() {
+		for _, p := range w.panesOf(t) {
+			if placed++; p == nil || p.tab != t {
+				return fmt.Errorf("tab %s holds a pane that is gone or elsewhere", t.id)
+			}
 		}
-		if err := soundTree(t.root); err != nil {
-			return err
+		if t.session.tabs[t.index] != t || t.focus.tab != t || ids[t.id] {
+			return fmt.Errorf("tab %s has the wrong index, focus or id", t.id)
 		}
+		ids[t.id] = true
 	}
 	if placed != len(w.panes) {
 		return fmt.Errorf("%d of %d panes are placed", placed, len(w.panes))
@@ -157,41 +200,21 @@ func sound(w *Workspace) error {
 	return nil
 }
 
-func soundTree(n *node) error {
-	if n.children == nil {
-		return nil
-	}
-	shares := 0.0
-	for _, child := range n.children {
-		if child.parent != n || child.children != nil && child.axis == n.axis {
-			return fmt.Errorf("a child of %+v is adrift or on its axis", n.save())
-		}
-		if err := soundTree(child); err != nil {
-			return err
-		}
-		shares += child.share
-	}
-	if len(n.children) < 2 || n.terminal != 0 || !(math.Abs(shares-1) < 1e-9) {
-		return fmt.Errorf("%+v is no proper split", n.save())
-	}
-	return nil
-}
-
 func TestBordersMoveOnlyTheirNeighbours(t *testing.T) {
-	w := newBare()
+	w := newBare(t)
 	c := w.Attach(vt.Size{Cols: 80, Rows: 23}, 0)
-	w.open(terminals.Place{})
-	w.split(c, terminals.SplitRight)
-	assert.Equal(t, map[terminals.ID]Rect{1: {0, 0, 40, 23}, 2: {41, 0, 39, 23}}, areas(c))
-	w.split(c, terminals.SplitRight)
-	assert.Equal(t, Rect{0, 0, 40, 23}, areas(c)[1])
+	w.open(placement{})
+	w.split(c, layout.Columns)
+	assert.Equal(t, map[terminals.ID]layout.Rect{1: rect(0, 0, 40, 23), 2: rect(41, 0, 39, 23)}, areas(c))
+	w.split(c, layout.Columns)
+	assert.Equal(t, rect(0, 0, 40, 23), areas(c)[1])
 
-	c.Even()
-	assert.Equal(t, map[terminals.ID]Rect{1: {0, 0, 26, 23}, 2: {27, 0, 26, 23}, 3: {54, 0, 26, 23}}, areas(c))
-	c.MoveBorder(Left, 4)
-	assert.Equal(t, map[terminals.ID]Rect{1: {0, 0, 26, 23}, 2: {27, 0, 22, 23}, 3: {50, 0, 30, 23}}, areas(c))
-	c.DragBorder(look(c).Borders[0], 500, 0)
-	assert.Equal(t, map[terminals.ID]Rect{1: {0, 0, 46, 23}, 2: {47, 0, 2, 23}, 3: {50, 0, 30, 23}}, areas(c))
+	require.NoError(t, w.Even(1))
+	assert.Equal(t, map[terminals.ID]layout.Rect{1: rect(0, 0, 26, 23), 2: rect(27, 0, 26, 23), 3: rect(54, 0, 26, 23)}, areas(c))
+	require.NoError(t, w.MoveBorder(3, layout.Left, 4))
+	assert.Equal(t, map[terminals.ID]layout.Rect{1: rect(0, 0, 26, 23), 2: rect(27, 0, 22, 23), 3: rect(50, 0, 30, 23)}, areas(c))
+	w.DragBorder(1, look(c).Borders[0], 500, 0)
+	assert.Equal(t, map[terminals.ID]layout.Rect{1: rect(0, 0, 46, 23), 2: rect(47, 0, 2, 23), 3: rect(50, 0, 30, 23)}, areas(c))
 
 	before := areas(c)
 	c.Resize(vt.Size{Cols: 3, Rows: 1})
@@ -201,14 +224,14 @@ func TestBordersMoveOnlyTheirNeighbours(t *testing.T) {
 }
 
 func TestFocusByDirectionGoesBackTheWayItCame(t *testing.T) {
-	w := newBare()
+	w := newBare(t)
 	c := w.Attach(vt.Size{Cols: 80, Rows: 23}, 0)
-	w.open(terminals.Place{})
-	w.split(c, terminals.SplitRight)
-	w.split(c, terminals.SplitDown)
+	w.open(placement{})
+	w.split(c, layout.Columns)
+	w.split(c, layout.Rows)
 	var path []terminals.ID
-	for _, d := range []Direction{Left, Right, Up, Left, Right, Down} {
-		c.FocusToward(d)
+	for _, d := range []layout.Direction{layout.Left, layout.Right, layout.Up, layout.Left, layout.Right, layout.Down} {
+		w.toward(c, d)
 		path = append(path, look(c).Focus.Info.ID)
 	}
 	assert.Equal(t, []terminals.ID{1, 3, 2, 1, 2, 3}, path)
@@ -216,36 +239,43 @@ func TestFocusByDirectionGoesBackTheWayItCame(t *testing.T) {
 
 func TestFocusByDirectionGoesRoundTheEdges(t *testing.T) {
 	for _, size := range []vt.Size{{Cols: 80, Rows: 23}, {Cols: 3, Rows: 1}} {
-		w := newBare()
+		w := newBare(t)
 		c := w.Attach(vt.Size{Cols: 80, Rows: 23}, 0)
-		w.open(terminals.Place{})
-		w.split(c, terminals.SplitRight)
-		w.split(c, terminals.SplitRight)
-		w.split(c, terminals.SplitDown)
+		w.open(placement{})
+		w.split(c, layout.Columns)
+		w.split(c, layout.Columns)
+		w.split(c, layout.Rows)
 		c.Resize(size)
 		var path []terminals.ID
-		for _, d := range []Direction{Down, Up, Right, Up, Down, Left, Left} {
-			c.FocusToward(d)
+		for _, d := range []layout.Direction{layout.Down, layout.Up, layout.Right, layout.Up, layout.Down, layout.Left, layout.Left} {
+			w.toward(c, d)
 			path = append(path, look(c).Focus.Info.ID)
 		}
 		assert.Equal(t, []terminals.ID{3, 4, 1, 1, 1, 4, 2}, path, "at %v", size)
 	}
 }
 
-func TestAnySavedLayoutRestoresToASoundTree(t *testing.T) {
-	for saved, want := range map[string]string{
-		`{"columns":[{"share":0.25,"terminal":1},{"share":0.75,"terminal":2}]}`:                           `{"columns":[{"share":0.25,"terminal":1},{"share":0.75,"terminal":2}]}`,
-		`{"columns":[{"share":0.5,"terminal":9},{"share":0.5,"terminal":2}]}`:                             `{"terminal":2}`,
-		`{"rows":[{"share":-3,"terminal":1},{"terminal":1},{"share":1e300,"terminal":2}]}`:                `{"rows":[{"share":0.5,"terminal":1},{"share":0.5,"terminal":2}]}`,
-		`{"rows":[{"terminal":1},{"columns":[{"terminal":9},{"rows":[{"terminal":2},{"terminal":3}]}]}]}`: `{"rows":[{"share":0.5,"terminal":1},{"share":0.25,"terminal":2},{"share":0.25,"terminal":3}]}`,
-	} {
-		var layout SavedNode
-		require.NoError(t, json.Unmarshal([]byte(saved), &layout))
-		root := layout.restore(map[terminals.ID]*pane{1: {}, 2: {}, 3: {}})
-		require.NoError(t, soundTree(root))
-		got, err := json.Marshal(root.save())
-		require.NoError(t, err)
-		assert.JSONEq(t, want, string(got), saved)
-	}
-	assert.Nil(t, SavedNode{Rows: []SavedNode{{Terminal: 9}, {}}}.restore(nil))
+func rect(x, y, w, h int) layout.Rect { return layout.Rect{X: x, Y: y, W: w, H: h} }
+
+func TestASizeThatWasAskedForHoldsUntilItIsShownOrRearranged(t *testing.T) {
+	w, size := newBare(t), func(cols, rows int) vt.Size { return vt.Size{Cols: cols, Rows: rows} }
+	first := w.open(placement{size: size(101, 30), asked: true})
+	second := beside(first, layout.Columns)
+	second.size, second.asked = size(70, 20), true
+	w.open(second)
+	third := beside(2, layout.Rows)
+	third.asked = true
+	w.open(third)
+	sizes := func() []vt.Size { return []vt.Size{w.size(1), w.size(2), w.size(3)} }
+	assert.Equal(t, []vt.Size{size(101, 30), size(70, 20), size(50, 14)}, sizes())
+
+	require.NoError(t, w.MoveBorder(2, layout.Up, 5))
+	assert.Equal(t, []vt.Size{size(101, 30), size(50, 10), size(50, 19)}, sizes())
+
+	c := w.Attach(size(81, 30), 0)
+	look(c)
+	w.AskSize(first, size(10, 10))
+	c.Detach()
+	require.NoError(t, w.RenameTab(first, "any change"))
+	assert.Equal(t, []vt.Size{size(40, 30), size(40, 10), size(40, 19)}, sizes())
 }

@@ -1,73 +1,76 @@
-// Package workspace owns the tabs and their pane trees, which all clients share. It follows the
-// manager's events, so that every open terminal is a pane of exactly one tab, and it knows who is
-// looking at what: that decides the marks, the notifications and the size of each terminal.
+// Package workspace owns the sessions, their tabs and the tabs' panes, which all clients share, and
+// resolves the targets that name them. It follows the manager's events, so that every open terminal
+// is a pane of exactly one tab, and it knows who is looking at what: that decides each tab's status,
+// the notifications and the size of each terminal.
+//
+// An operation takes the id of a pane's terminal and needs no client. A pane stands for its tab and
+// its session too.
 package workspace
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
+	"berth/internal/fault"
+	"berth/internal/store"
+	"berth/internal/vt"
 	"berth/terminals"
 )
 
 // maxRecent is how many directories the switcher offers to open again.
 const maxRecent = 50
 
-// Workspace is safe for concurrent use.
+// Workspace is safe for concurrent use. Its locks are taken in the order of its fields.
 type Workspace struct {
 	manager *terminals.Manager
+	tabIDs  *store.Counter
 	stop    func()
+	resize  func(*terminals.Terminal, vt.Size)
 
-	// sizing keeps two clients' resizes in order. It is taken before mu, which is never held while
-	// a terminal is resized.
+	// spawning is held for the whole of a Spawn.
+	spawning sync.Mutex
+	// sizing keeps resizes in order. mu is never held while a terminal is resized.
 	sizing sync.Mutex
 
-	mu      sync.Mutex
-	tabs    []*tab
-	panes   map[terminals.ID]*pane
-	clients []*Client
+	mu sync.Mutex
+	// sessions is never empty.
+	sessions []*session
+	panes    map[terminals.ID]*pane
+	closing  map[terminals.ID]closingPane
+	clients  []*Client
+	// spawned is where the terminal of the Spawn that is under way goes.
+	spawned *placement
+	// unsized are the tabs whose terminals may not have the sizes of their panes.
+	unsized []*tab
 	// clock orders uses: of two stamps taken from it, the larger is the later.
 	clock uint64
 	// last is the terminal used last, where the next client starts; it may be gone.
 	last      terminals.ID
 	recent    []string // local directories, the newest first
 	buffer    string   // the text copied last
-	unread    []Alert  // notices that came while no client was attached
+	unread    []Alert  // what was announced while no client was attached
 	listeners []*func()
 }
 
-type tab struct {
-	index int // in Workspace.tabs
-	name  string
-	root  *node
-	// focus is the pane used last by anyone, where a client that enters the tab starts.
-	focus  *pane
-	zoomed bool
-	// area is the tab's size in the client that showed it last; zero if none has.
-	area Rect
-	// status sums up the panes', so that the bar need not visit them.
-	status Status
-}
-
-type pane struct {
-	terminal *terminals.Terminal
-	tab      *tab
-	info     terminals.Info
-	used     uint64
-	// What has happened since anyone looked.
-	output, bell, finished bool
-}
-
-// New returns a workspace that follows the manager from now on.
-func New(manager *terminals.Manager) *Workspace {
-	w := &Workspace{manager: manager, panes: map[terminals.ID]*pane{}}
-	w.stop = manager.Observe(w.observe)
+// New returns a workspace that follows the manager from now on, and numbers its tabs with the counter.
+func New(manager *terminals.Manager, tabIDs *store.Counter) *Workspace {
+	w := empty(tabIDs)
+	w.manager, w.stop = manager, manager.Observe(w.observe)
 	return w
 }
 
+func empty(tabIDs *store.Counter) *Workspace {
+	return &Workspace{
+		tabIDs: tabIDs, resize: (*terminals.Terminal).Resize, sessions: []*session{{id: mainID, name: mainName}},
+		panes: map[terminals.ID]*pane{}, closing: map[terminals.ID]closingPane{},
+	}
+}
+
 // Close stops following the manager.
-func (w *Workspace) Close() { w.stop() }
+func (w *Workspace) Close() {
+	w.stop()
+	_ = w.tabIDs.Close() // see settle
+}
 
 // OnChange has changed called whenever a new Snapshot would differ. It is called with the
 // workspace locked, so it must only take note.
@@ -80,30 +83,6 @@ func (w *Workspace) OnChange(changed func()) (cancel func()) {
 		defer w.mu.Unlock()
 		w.listeners = without(w.listeners, &changed)
 	}
-}
-
-// Show focuses a terminal in the client used last and reports whether there is one. If there is
-// none, the next to attach starts there.
-func (w *Workspace) Show(id terminals.ID) (attached bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	client := w.latest(anyClient)
-	if p := w.panes[id]; p != nil {
-		if client != nil {
-			client.enter(p)
-		} else {
-			w.visit(p)
-		}
-		w.changed()
-	}
-	return client != nil
-}
-
-// Notice tells every client something or, if none is attached, the next one.
-func (w *Workspace) Notice(text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.notice(text)
 }
 
 // Recent returns the local directories that terminals were opened in, the newest first.
@@ -127,59 +106,64 @@ func (w *Workspace) SetBuffer(text string) {
 	w.buffer = text
 }
 
-// Panes describes every pane, tab by tab. None has an area.
-func (w *Workspace) Panes() []Pane {
+// read looks at a pane under the lock.
+func read[T any](w *Workspace, id terminals.ID, look func(*pane) (T, error)) (none T, _ error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var all []Pane
-	for _, t := range w.tabs {
-		for _, p := range w.panesOf(t) {
-			all = append(all, p.describe(Rect{}))
-		}
+	p := w.panes[id]
+	if p == nil {
+		return none, noTerminal(id.String())
 	}
-	return all
+	return look(p)
 }
+
+// edit makes a change around a pane. When it returns, every terminal has its new size.
+func (w *Workspace) edit(id terminals.ID, change func(*pane) error) error {
+	defer w.settle()
+	_, err := read(w, id, func(p *pane) (none struct{}, err error) {
+		if err = change(p); err == nil {
+			w.changed()
+		}
+		return none, err
+	})
+	return err
+}
+
+func noTerminal(word string) error {
+	return fault.New(fault.NoTerminal, "there is no terminal %s", word).WithHint("Run 'berth ls' to see the open ones.")
+}
+
+// Refusal is the error of an operation that makes no sense as things stand. Nothing has gone
+// wrong, so a person who pressed a key needs only a glance at it.
+type Refusal struct{ Cause *fault.Error } //nolint:errname // It is named for what it is.
+
+// Refuse returns a Refusal that is about the tabs and panes.
+func Refuse(code fault.Code, format string, args ...any) error {
+	return Refusal{fault.New(code, format, args...).WithHint("Run 'berth tree' to see the tabs and panes.")}
+}
+
+func (r Refusal) Error() string { return r.Cause.Message }
+func (r Refusal) Unwrap() error { return r.Cause }
 
 // The rest of this file needs mu held.
-
-func (w *Workspace) notice(text string) {
-	if len(w.clients) == 0 {
-		w.unread = appendAlert(w.unread, Alert{Kind: Notice, Text: text})
-	}
-	w.broadcast(Alert{Kind: Notice, Text: text})
-}
-
-func (w *Workspace) broadcast(alert Alert) {
-	for _, client := range w.clients {
-		client.alert(alert)
-	}
-}
-
-// latest returns the client used last among those that match, or nil.
-func (w *Workspace) latest(match func(*Client) bool) (found *Client) {
-	for _, client := range w.clients {
-		if match(client) && (found == nil || client.used > found.used) {
-			found = client
-		}
-	}
-	return found
-}
-
-func anyClient(*Client) bool { return true }
 
 // changed follows any change to the tabs, their panes or the focus.
 func (w *Workspace) changed() {
 	w.refresh()
+	w.tellListeners()
+}
+
+func (w *Workspace) tellListeners() {
 	for _, listener := range w.listeners {
 		(*listener)()
 	}
 }
 
-// refresh clears the marks of whatever is being looked at, and has every client take a new View.
+// refresh clears the status of whatever is being looked at, and has every client take a new View.
 func (w *Workspace) refresh() {
 	for _, client := range w.clients {
 		if client.focus != nil {
-			w.mark(client.focus.tab)
+			w.updateStatus(client.focus.tab)
 		}
 		client.invalidate()
 	}
@@ -188,129 +172,6 @@ func (w *Workspace) refresh() {
 func (w *Workspace) tick() uint64 {
 	w.clock++
 	return w.clock
-}
-
-// visit makes a pane the one used last. As in tmux, going to another pane of a tab ends its zoom.
-func (w *Workspace) visit(p *pane) {
-	if p.tab.focus != p {
-		p.tab.focus, p.tab.zoomed = p, false
-	}
-	p.used, w.last = w.tick(), p.info.ID
-}
-
-func (w *Workspace) panesOf(t *tab) []*pane {
-	var panes []*pane
-	for _, leaf := range t.root.leaves() {
-		panes = append(panes, w.panes[leaf.terminal])
-	}
-	return panes
-}
-
-func lastUsed(panes []*pane) *pane {
-	if len(panes) == 0 {
-		return nil
-	}
-	return slices.MaxFunc(panes, func(a, b *pane) int { return cmp.Compare(a.used, b.used) })
-}
-
-// add gives a terminal a pane, as yet in no tab.
-func (w *Workspace) add(terminal *terminals.Terminal) *pane {
-	p := &pane{terminal: terminal, info: terminal.Info()}
-	w.panes[p.info.ID] = p
-	return p
-}
-
-// place puts a pane where it was asked for or, if there is no room, in a tab of its own.
-func (w *Workspace) place(p *pane, place terminals.Place) {
-	beside := cmp.Or(w.panes[place.Beside], w.start())
-	if place.Split == terminals.NoSplit || beside == nil || beside == p || !beside.canSplit(place.Split) {
-		w.newTab(p)
-		return
-	}
-	p.tab, beside.tab.zoomed = beside.tab, false
-	p.tab.root.find(beside.info.ID).split(splitAxis(place.Split), p.info.ID)
-	w.mark(p.tab)
-}
-
-// start returns the pane used last, or nil if there is none.
-func (w *Workspace) start() *pane {
-	if p := w.panes[w.last]; p != nil || len(w.tabs) == 0 {
-		return p
-	}
-	var focused []*pane
-	for _, t := range w.tabs {
-		focused = append(focused, t.focus)
-	}
-	return lastUsed(focused)
-}
-
-func splitAxis(split terminals.Split) axis {
-	if split == terminals.SplitDown {
-		return rows
-	}
-	return columns
-}
-
-// canSplit reports whether both halves would be large enough, as the tab was last shown. A tab that
-// no client has shown is taken to be as large as a classic terminal.
-func (p *pane) canSplit(split terminals.Split) bool {
-	root, area := p.tab.root, cmp.Or(p.tab.area, Rect{W: 80, H: 24})
-	if !root.fits(area) {
-		return false
-	}
-	_, length := root.areaOf(root.find(p.info.ID), area).along(splitAxis(split))
-	return length > 2*smallestPane
-}
-
-func (w *Workspace) newTab(p *pane) {
-	p.tab = &tab{index: len(w.tabs), root: &node{terminal: p.info.ID}, focus: p}
-	w.tabs = append(w.tabs, p.tab)
-	w.mark(p.tab)
-}
-
-// detach takes a pane out of its tab, and removes the tab if that leaves it empty.
-func (w *Workspace) detach(p *pane) {
-	t := p.tab
-	if t.root.children == nil {
-		w.tabs = slices.Delete(w.tabs, t.index, t.index+1)
-		w.renumber()
-		t.focus = nil
-		return
-	}
-	t.root.find(p.info.ID).remove()
-	if t.focus == p {
-		t.focus, t.zoomed = lastUsed(w.panesOf(t)), false
-	}
-	t.zoomed = t.zoomed && t.root.children != nil
-	w.mark(t)
-}
-
-func (w *Workspace) renumber() {
-	for i, t := range w.tabs {
-		t.index = i
-	}
-}
-
-// remove forgets a pane. Clients on it go to its tab's next pane, else back to their last tab.
-func (w *Workspace) remove(p *pane) {
-	w.detach(p)
-	delete(w.panes, p.info.ID)
-	for _, client := range w.clients {
-		if client.focus != p {
-			continue
-		}
-		next := p.tab.focus
-		if next == nil && client.lastTab != nil {
-			next = client.lastTab.focus
-		}
-		if next == nil && len(w.tabs) > 0 {
-			next = w.tabs[max(p.tab.index-1, 0)].focus
-		}
-		client.focus = next
-		if next != nil && w.last == p.info.ID {
-			w.visit(next)
-		}
-	}
 }
 
 func (w *Workspace) remember(dir string) {

@@ -11,6 +11,7 @@ import (
 
 	"berth/internal/environ"
 	"berth/internal/keeper"
+	"berth/internal/layout"
 	"berth/internal/testenv"
 	"berth/internal/vt"
 	"berth/terminals"
@@ -35,15 +36,17 @@ func TestASnapshotRestoresAroundTerminalsThatAreGoneOrNew(t *testing.T) {
 	}
 	size := vt.Size{Cols: 80, Rows: 23}
 
-	old := New(manager)
+	tabIDs := newCounter(t)
+	old := New(manager, tabIDs)
 	c := old.Attach(size, 0)
 	doomed, left := spawn(terminals.Place{}), spawn(terminals.Place{})
 	right := spawn(terminals.Place{Beside: left.ID(), Split: terminals.SplitRight})
-	c.Focus(right.ID())
-	c.MoveBorder(Left, 10)
-	c.Rename(left.ID(), "na\xffme")
+	require.NoError(t, old.Focus(c, right.ID()))
+	look(c)
+	require.NoError(t, old.MoveBorder(right.ID(), layout.Left, 10))
+	require.NoError(t, old.RenameTab(left.ID(), "na\xffme"))
 	before := areas(c)
-	c.Zoom()
+	require.NoError(t, old.Zoom(right.ID()))
 	saved, err := json.Marshal(old.Snapshot())
 	require.NoError(t, err)
 	old.Close()
@@ -52,7 +55,7 @@ func TestASnapshotRestoresAroundTerminalsThatAreGoneOrNew(t *testing.T) {
 	added := spawn(terminals.Place{})
 	var snapshot Snapshot
 	require.NoError(t, json.Unmarshal(saved, &snapshot))
-	w := New(manager)
+	w := New(manager, tabIDs)
 	defer w.Close()
 	w.Restore(snapshot)
 
@@ -62,9 +65,10 @@ func TestASnapshotRestoresAroundTerminalsThatAreGoneOrNew(t *testing.T) {
 	assert.Equal(t, 1, view.Hidden)
 	require.Len(t, view.Tabs, 2)
 	assert.Equal(t, "na\xffme", view.Tabs[0].Title)
-	c.Zoom()
+	require.NoError(t, w.Zoom(right.ID()))
 	assert.Equal(t, before, areas(c))
-	c.StepTab(1)
-	assert.Equal(t, added, look(c).Focus.Terminal)
+	tabs := w.Tree()[0].Tabs
+	assert.Equal(t, added.ID(), tabs[1].Focus)
+	assert.Equal(t, []TabID{2, 3}, []TabID{tabs[0].ID, tabs[1].ID}, "the id of the tab that went is not used again")
 	assert.Equal(t, []string{dir}, w.Recent())
 }

@@ -1,61 +1,9 @@
-package workspace
+package layout
 
 import (
 	"math"
 	"slices"
-
-	"berth/terminals"
 )
-
-// smallestPane is the least width and height of a terminal, even on a smaller screen. On a single
-// row, readline scrolls its line sideways, and bash dies of a division by zero if the row is short.
-const smallestPane = 2
-
-// Rect is an area in cells, counted from the top left of a tab.
-type Rect struct{ X, Y, W, H int }
-
-// Contains reports whether the cell lies in the area.
-func (r Rect) Contains(x, y int) bool { return x >= r.X && x < r.X+r.W && y >= r.Y && y < r.Y+r.H }
-
-// along returns where the area starts on the axis, and how far it reaches.
-func (r Rect) along(a axis) (start, length int) {
-	if a == columns {
-		return r.X, r.W
-	}
-	return r.Y, r.H
-}
-
-// slice returns the part of the area that has this start and length on the axis.
-func (r Rect) slice(a axis, start, length int) Rect {
-	if a == columns {
-		return Rect{start, r.Y, length, r.H}
-	}
-	return Rect{r.X, start, r.W, length}
-}
-
-// axis is the way in which a split lines up its children.
-type axis uint8
-
-const (
-	columns axis = iota
-	rows
-)
-
-func (a axis) across() axis { return 1 - a }
-
-// Direction is a way across the screen.
-type Direction uint8
-
-// The directions.
-const (
-	Left Direction = iota
-	Right
-	Up
-	Down
-)
-
-func (d Direction) axis() axis { return axis(d / 2) }
-func (d Direction) sign() int  { return int(d%2)*2 - 1 }
 
 // node is a pane or a split. It holds shares rather than cells, since each client lays the same
 // tree out at its own size.
@@ -63,10 +11,10 @@ type node struct {
 	parent *node
 	// share is the node's part of its parent, with the border after it. Siblings' add up to 1.
 	share float64
-	// terminal is set in a pane only.
-	terminal terminals.ID
+	// pane is zero in a split.
+	pane uint64
 	// A split has two or more children, and none of them is a split on the same axis.
-	axis     axis
+	axis     Axis
 	children []*node
 }
 
@@ -84,8 +32,8 @@ func (n *node) leaves() []*node {
 	return all
 }
 
-func (n *node) find(id terminals.ID) *node {
-	if n.terminal == id {
+func (n *node) find(id uint64) *node {
+	if n.pane == id {
 		return n
 	}
 	for _, child := range n.children {
@@ -97,7 +45,7 @@ func (n *node) find(id terminals.ID) *node {
 }
 
 // count is the most panes that a line along the axis can cross.
-func (n *node) count(a axis) int {
+func (n *node) count(a Axis) int {
 	total := 0
 	for _, child := range n.children {
 		if n.axis == a {
@@ -110,19 +58,19 @@ func (n *node) count(a axis) int {
 }
 
 // least is the smallest length of the node and the border after it.
-func (n *node) least(a axis) int { return (smallestPane + 1) * n.count(a) }
+func (n *node) least(a Axis) int { return (SmallestPane + 1) * n.count(a) }
 
-func (n *node) fits(area Rect) bool { return n.least(columns) <= area.W+1 && n.least(rows) <= area.H+1 }
+func (n *node) fits(area Rect) bool { return n.least(Columns) <= area.W+1 && n.least(Rows) <= area.H+1 }
 
 // split gives half of a pane to a new one.
-func (n *node) split(a axis, id terminals.ID) {
+func (n *node) split(a Axis, id uint64) {
 	if n.parent == nil || n.parent.axis != a {
-		old := &node{parent: n, share: 1, terminal: n.terminal}
-		n.terminal, n.axis, n.children = 0, a, []*node{old}
+		old := &node{parent: n, share: 1, pane: n.pane}
+		n.pane, n.axis, n.children = 0, a, []*node{old}
 		n = old
 	}
 	n.share /= 2
-	added := &node{parent: n.parent, share: n.share, terminal: id}
+	added := &node{parent: n.parent, share: n.share, pane: id}
 	n.parent.children = slices.Insert(n.parent.children, n.index()+1, added)
 }
 
@@ -135,17 +83,17 @@ func (n *node) remove() {
 		return
 	}
 	only := parent.children[0]
-	parent.terminal, parent.axis, parent.children = only.terminal, only.axis, only.children
-	heir := parent
+	parent.pane, parent.axis, parent.children = only.pane, only.axis, only.children
+	adopter := parent
 	if grand := parent.parent; grand != nil && only.children != nil && grand.axis == only.axis {
 		for _, child := range only.children {
 			child.share *= parent.share
 		}
 		at := parent.index()
-		grand.children, heir = slices.Replace(grand.children, at, at+1, only.children...), grand
+		grand.children, adopter = slices.Replace(grand.children, at, at+1, only.children...), grand
 	}
 	for _, child := range only.children {
-		child.parent = heir
+		child.parent = adopter
 	}
 }
 
@@ -212,7 +160,7 @@ func (n *node) shift(area Rect, i, cells int) {
 
 // neighbours returns the panes that lie across the border on one side of a pane or, if that side
 // is the edge of the tab, at the opposite edge.
-func (n *node) neighbours(area Rect, of *node, d Direction) []terminals.ID {
+func (n *node) neighbours(area Rect, of *node, d Direction) []uint64 {
 	a, from := d.axis(), n.areaOf(of, area)
 	_, total := area.along(a)
 	precedes := func(first, second Rect) bool {
@@ -221,13 +169,30 @@ func (n *node) neighbours(area Rect, of *node, d Direction) []terminals.ID {
 		return (start+length+1)%(total+1) == next
 	}
 	low, breadth := from.along(a.across())
-	var found []terminals.ID
+	var found []uint64
 	n.walk(area, func(other *node, at Rect) {
 		otherLow, otherBreadth := at.along(a.across())
 		touches := d.sign() > 0 && precedes(from, at) || d.sign() < 0 && precedes(at, from)
 		if other.children == nil && other != of && touches && otherLow <= low+breadth && low <= otherLow+otherBreadth {
-			found = append(found, other.terminal)
+			found = append(found, other.pane)
 		}
 	})
 	return found
+}
+
+// reach is the node's length on an axis if its panes have the given sizes.
+func (n *node) reach(a Axis, size func(pane uint64) Rect) int {
+	if n.children == nil {
+		_, length := size(n.pane).along(a)
+		return length
+	}
+	total := -1
+	for _, child := range n.children {
+		if n.axis == a {
+			total += child.reach(a, size) + 1
+		} else {
+			total = max(total, child.reach(a, size))
+		}
+	}
+	return total
 }

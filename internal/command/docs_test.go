@@ -1,4 +1,4 @@
-package keymap
+package command
 
 import (
 	"flag"
@@ -9,33 +9,39 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"berth/keymap"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/keys.md")
 
 func TestTheManualListsTheDefaultKeys(t *testing.T) {
-	const path = "../docs/keys.md"
+	const path = "../../docs/keys.md"
 	page, err := os.ReadFile(path)
 	require.NoError(t, err)
 
-	actions := []string{"| Keys | Action | Does |", "|---|---|---|"}
-	for _, entry := range Default().Entries() {
-		actions = append(actions, fmt.Sprintf("| %s | `%s` | %s |", inMarkdown(entry.Prefixed), entry.Action, entry.Help))
+	actions := []string{"| Keys | Action | Does | Takes |", "|---|---|---|---|"}
+	for i, entry := range Entries(DefaultKeys()) {
+		var takes []string
+		for _, p := range Actions()[i].Params {
+			takes = append(takes, "`"+p.String()+"`")
+		}
+		actions = append(actions, fmt.Sprintf("| %s | `%s` | %s | %s |", inMarkdown(entry.Prefixed), Actions()[i], entry.Help, strings.Join(takes, " ")))
 	}
 	copying := []string{"| vi | emacs | Action | Does |", "|---|---|---|---|"}
-	for _, action := range CopyActions() {
+	for _, action := range keymap.CopyActions() {
 		copying = append(copying, fmt.Sprintf("| %s | %s | `%s` | %s |",
-			inMarkdown(ViCopy().Keys(action)), inMarkdown(EmacsCopy().Keys(action)), action, action.Help()))
+			inMarkdown(keymap.ViCopy().Keys(action)), inMarkdown(keymap.EmacsCopy().Keys(action)), action, action.Help()))
 	}
 	want := withTable(t, withTable(t, string(page), "actions", actions), "copy", copying)
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(want), 0o644))
 		return
 	}
-	assert.Equal(t, want, string(page), "run: go test ./keymap -update")
+	assert.Equal(t, want, string(page), "run: go test ./internal/command -update")
 }
 
-func inMarkdown(keys []Key) string {
+func inMarkdown(keys []keymap.Key) string {
 	words := make([]string, len(keys))
 	for i, key := range keys {
 		words[i] = "`" + strings.ReplaceAll(key.String(), "|", `\|`) + "`"

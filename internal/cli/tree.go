@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"berth/internal/fault"
+	"berth/internal/plain"
+	"berth/internal/proto"
+)
+
+func init() {
+	register(command{
+		use: "tree [--json]", group: groupTerminals, json: true,
+		short:   "List the sessions, their tabs and the tabs' panes",
+		long:    "List the sessions, their tabs and the tabs' panes. Each line starts with an id, and then gives another target for it.",
+		example: "berth tree --json | jq -r '.sessions[].tabs[].name'",
+		do:      printTree,
+	})
+}
+
+// fetchSessions finds none when no server runs.
+func fetchSessions(ctx context.Context, in *invocation) ([]proto.TreeSession, error) {
+	tree, err := call(ctx, in, proto.ReadTree, proto.None{})
+	if fault.Is(err, fault.NoServer) {
+		return []proto.TreeSession{}, nil
+	}
+	return tree.Sessions, err
+}
+
+func printTree(ctx context.Context, in *invocation) error {
+	sessions, err := fetchSessions(ctx, in)
+	if err != nil {
+		return err
+	}
+	if in.json {
+		return printJSON(proto.Tree{Sessions: sessions})
+	}
+	var text strings.Builder
+	line := func(depth int, words ...string) {
+		joined := words[0]
+		for _, word := range words[1:] {
+			if word != "" {
+				joined += "  " + plain.Printable(word)
+			}
+		}
+		text.WriteString(strings.Repeat("  ", depth) + joined + "\n")
+	}
+	for _, session := range sessions {
+		line(0, session.ID, session.Name)
+		for _, tab := range session.Tabs {
+			path := session.Name + ":" + strconv.Itoa(tab.Number)
+			line(1, tab.ID, path, tab.Name, wordIf(tab.Zoomed, "(zoomed)"))
+			for i, p := range tab.Panes {
+				place := fmt.Sprintf("%dx%d at %d,%d", p.Cols, p.Rows, p.X, p.Y)
+				line(2, p.Terminal, path+"."+strconv.Itoa(i+1), place, shorten(p.Name, commandWidth/2), wordIf(p.Focused && len(tab.Panes) > 1, "(focused)"))
+			}
+		}
+	}
+	_, err = fmt.Print(text.String())
+	return err
+}
+
+func wordIf(holds bool, word string) string {
+	if holds {
+		return word
+	}
+	return ""
+}
+
+// completeTargets offers the terminals' ids and, once a word is begun, whatever else it could become.
+func completeTargets(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	words, directive := completeTerminals(cmd, args, word)
+	if word == "" {
+		return words, directive
+	}
+	offer := func(target, description string) {
+		if strings.HasPrefix(target, word) && plain.Printable(target) == target {
+			words = append(words, suggestion(target, description))
+		}
+	}
+	for _, session := range lookUp(cmd, fetchSessions) {
+		offer(session.ID, session.Name)
+		offer(session.Name, session.ID)
+		for _, tab := range session.Tabs {
+			offer(tab.ID, tab.Name)
+			offer(session.Name+":"+strconv.Itoa(tab.Number), tab.Name)
+			for _, p := range tab.Panes {
+				offer(p.Name, p.Terminal)
+			}
+		}
+	}
+	return words, directive
+}

@@ -1,0 +1,103 @@
+package command
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"berth/internal/environ"
+	"berth/internal/layout"
+	"berth/internal/workspace"
+	"berth/keymap"
+	"berth/terminals"
+)
+
+var (
+	cwdArg    = declare(Param{Name: "cwd", Value: DirValue, Help: "start in DIR (default: where the target's shell is)"}, parseText)
+	envArg    = declare(Param{Name: "env", Value: EnvValue, Help: "the environment SPEC: auto, none, a path or a name (default: the target's)"}, parseText)
+	nameArg   = declare(Param{Name: "name", Value: "NAME", Help: "give it this NAME"}, parseName)
+	sizeArg   = declare(Param{Name: "size", Value: "SIZE", Help: "the new pane's SIZE, in cells or as 30% (default: half)"}, parseLength)
+	beforeArg = declare(Param{Name: "before", Form: Switch, Help: "put the new pane on the left, or above"}, parseSwitch)
+)
+
+func init() {
+	split := []Param{sizeArg.Param, beforeArg.Param, cwdArg.Param, envArg.Param, nameArg.Param, showArg.Param}
+	register(
+		Action{ID: keymap.NewTab, Params: split[2:], WorksWithoutTabs: true, Run: newTab},
+		Action{ID: keymap.SplitRight, Params: split, Run: splitInto(layout.Columns)},
+		Action{ID: keymap.SplitDown, Params: split, Run: splitInto(layout.Rows)},
+	)
+}
+
+func newTab(c *Call) error {
+	return c.spawn("", workspace.Placement{Beside: c.id(), TabName: nameArg.in(c)})
+}
+
+func splitInto(axis layout.Axis) func(*Call) error {
+	return func(c *Call) error {
+		cut := &layout.Cut{Axis: axis, Size: sizeArg.in(c), Before: beforeArg.in(c)}
+		return c.spawn(nameArg.in(c), workspace.Placement{Beside: c.id(), Cut: cut})
+	}
+}
+
+// spawn opens a terminal. A person is in it before their next key is read, so typing ahead is safe.
+func (c *Call) spawn(name string, where workspace.Placement) error {
+	env, dir, err := c.startingPoint()
+	if err != nil {
+		return err
+	}
+	made, err := c.Workspace.Spawn(terminals.Spec{Env: env, Dir: dir, Name: name, Vars: c.Vars, Size: c.Size}, where)
+	if err != nil {
+		return err
+	}
+	c.result.Terminal, c.result.Made = made.ID(), made
+	if c.shows() {
+		_ = c.Workspace.Focus(c.Client, made.ID()) // a shell that has failed already is reported as that
+	}
+	return nil
+}
+
+// startingPoint returns the environment and the directory that the arguments name, and for the
+// rest the target's. With no tabs they are the caller's.
+func (c *Call) startingPoint() (environ.Env, string, error) {
+	query := environ.Query{Spec: envArg.in(c), Dir: cwdArg.in(c), CallerDir: c.Dir, Vars: c.Vars}
+	t := c.Pane.Terminal
+	if t == nil {
+		resolved, err := c.Envs.Resolve(query)
+		return resolved.Env, resolved.Dir, err
+	}
+	env := t.Spec().Env
+	switch {
+	case query.Spec == "" && env.Far != nil:
+		return env, cmp.Or(query.Dir, t.Cwd()), nil
+	case query.Spec == "" && query.Dir == "":
+		return env, c.localDir(), nil
+	case query.Spec == "":
+		query.Spec = "none"
+		resolved, err := c.Envs.Resolve(query)
+		return env, resolved.Dir, err
+	}
+	there := query
+	there.Dir = cmp.Or(query.Dir, c.localDir())
+	resolved, err := c.Envs.Resolve(there)
+	if err == nil && resolved.Env.Far != nil { // a path of this machine means nothing there
+		resolved, err = c.Envs.Resolve(query)
+	}
+	return resolved.Env, resolved.Dir, err
+}
+
+// localDir returns where the target's shell is or, if that is on another machine, the caller. If
+// that has been removed, it is the nearest directory above it.
+func (c *Call) localDir() string {
+	dir := cmp.Or(c.Dir, "/")
+	if t := c.Pane.Terminal; t != nil && t.Spec().Env.Far == nil {
+		dir = cmp.Or(t.Cwd(), t.Spec().Dir)
+	}
+	for dir != filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}

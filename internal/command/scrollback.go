@@ -1,0 +1,61 @@
+package command
+
+import (
+	"strings"
+
+	"berth/internal/copymode"
+	"berth/internal/fault"
+	"berth/internal/input"
+	"berth/internal/vt"
+	"berth/internal/workspace"
+	"berth/keymap"
+	"berth/terminals"
+)
+
+func init() {
+	register(
+		Action{ID: keymap.CopyMode, NeedsClient: true, Run: inCopyMode(0)},
+		Action{ID: keymap.ScrollUp, NeedsClient: true, Run: inCopyMode(keymap.CopyPageUp)},
+		Action{ID: keymap.Search, NeedsClient: true, Run: inCopyMode(keymap.CopySearchBackward)},
+		Action{ID: keymap.Paste, Run: paste},
+		Action{ID: keymap.CopyOutput, Run: copyOutput},
+	)
+}
+
+// ScrollbackOf returns a terminal's screen and history as they are now.
+func ScrollbackOf(t *terminals.Terminal) (frozen *vt.Text) {
+	t.View(func(screen vt.Emulator) { frozen = screen.Freeze(true) })
+	return frozen
+}
+
+func inCopyMode(first keymap.CopyAction) func(*Call) error {
+	return func(c *Call) error {
+		c.Screen.CopyMode(c.Pane, first)
+		return nil
+	}
+}
+
+func paste(c *Call) error {
+	buffer := c.Workspace.Buffer()
+	if buffer == "" {
+		return workspace.Refusal{Cause: fault.New(fault.Unsupported, "nothing has been copied")}
+	}
+	// A terminal pastes line ends as Enter. An escape could end a bracketed paste early.
+	buffer = strings.NewReplacer("\r\n", "\r", "\n", "\r", "\x1b", "").Replace(buffer)
+	return c.input(input.Paste{Text: buffer, First: true, Last: true})
+}
+
+// copyOutput leaves a person's clipboard alone when a program asks.
+func copyOutput(c *Call) error {
+	switch output, found := copymode.LastOutput(ScrollbackOf(c.Pane.Terminal)); {
+	case !found:
+		return workspace.Refusal{Cause: fault.New(fault.Unsupported, "no command has run here")}
+	case output == "":
+		return workspace.Refusal{Cause: fault.New(fault.Unsupported, "the last command printed nothing")}
+	case c.Screen != nil:
+		c.Screen.Copy(output)
+	default:
+		c.Workspace.SetBuffer(output)
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+// Package command owns the table of actions: each has a name, typed arguments, help and one
+// function. Keys, the palette and the command line all go through it, and help, completion and the
+// manual come from it. To add an action, register it in a file of this package.
+package command
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"berth/keymap"
+)
+
+// Section is a heading under which help lists actions.
+type Section string
+
+// The sections.
+const (
+	Tabs       Section = "Tabs"
+	Panes      Section = "Panes"
+	Scrollback Section = "Scrollback"
+	General    Section = "General"
+)
+
+var sections = []Section{Tabs, Panes, Scrollback, General}
+
+// Action is a named operation on the workspace.
+type Action struct {
+	// ID is set for an action that keymap exports. The four fields below are then taken from there.
+	ID keymap.Action
+
+	Name, Help string
+	Section    Section
+	// Repeats says that just after the action its key works again without the prefix.
+	Repeats bool
+
+	// Keys lists the default keys after the prefix, of an action that has no ID.
+	Keys   string
+	Params []Param
+	// NeedsClient has the action done by an attached client, so that Call.Screen is never nil.
+	NeedsClient bool
+	// WorksWithoutTabs has the action done even if there is no Call.Pane.
+	WorksWithoutTabs bool
+	Run              func(*Call) error
+}
+
+// registered is filled before main starts, by each file of actions.
+var registered []Action
+
+func register(actions ...Action) { registered = append(registered, actions...) }
+
+var table = sync.OnceValue(func() []*Action {
+	var all []*Action
+	for _, entry := range keymap.Default().Entries() {
+		a := Action{ID: entry.Action}
+		if i := slices.IndexFunc(registered, func(r Action) bool { return r.ID == entry.Action }); i >= 0 {
+			a = registered[i]
+		}
+		a.Name, a.Help, a.Section, a.Repeats = a.ID.String(), entry.Help, Section(entry.Section), a.ID.Repeats()
+		all = append(all, &a)
+	}
+	for _, a := range registered {
+		if a.ID == 0 {
+			all = append(all, &a)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *Action) int {
+		return cmp.Compare(slices.Index(sections, a.Section), slices.Index(sections, b.Section))
+	})
+	return all
+})
+
+// Actions returns every action, in the order in which help lists them. They must not be changed.
+func Actions() []*Action { return table() }
+
+// Lookup returns the action of that name, or nil.
+func Lookup(name string) *Action {
+	if i := slices.IndexFunc(table(), func(a *Action) bool { return a.Name == name }); i >= 0 {
+		return table()[i]
+	}
+	return nil
+}
+
+// String returns the action's name.
+func (a *Action) String() string { return a.Name }
+
+// Arguments spells out what the action takes, such as "[CELLS]".
+func (a *Action) Arguments() string {
+	words := make([]string, len(a.Params))
+	for i, p := range a.Params {
+		words[i] = "[" + p.String() + "]"
+	}
+	return strings.Join(words, " ")
+}
+
+// Binding returns what binds a key to the action without arguments.
+func (a *Action) Binding() keymap.Binding {
+	if a.ID != 0 {
+		return keymap.Binding{Action: a.ID}
+	}
+	return keymap.Binding{Do: a.Name}
+}
+
+// DefaultKeys returns a new map with the default keys of every action.
+func DefaultKeys() *keymap.Map {
+	keys := keymap.Default()
+	for _, a := range registered {
+		for text := range strings.FieldsSeq(a.Keys) {
+			key, err := keymap.ParseKey(text)
+			if err != nil {
+				panic(err)
+			}
+			keys.Bind(keymap.Binding{Key: key, Do: a.Name})
+		}
+	}
+	return keys
+}
+
+// Entries lists every action with its keys, and then whatever else is bound.
+func Entries(keys *keymap.Map) (entries []keymap.Entry) {
+	bound := keys.Entries()
+	for _, a := range table() {
+		plain := a.Binding()
+		entry := keymap.Entry{Section: string(a.Section), Action: plain.Action, Do: plain.Do, Help: a.Help}
+		same := func(e keymap.Entry) bool { return e.Action == entry.Action && e.Do == entry.Do }
+		if i := slices.IndexFunc(bound, same); i >= 0 {
+			entry.Prefixed, entry.Direct = bound[i].Prefixed, bound[i].Direct
+			bound = slices.Delete(bound, i, i+1)
+		}
+		entries = append(entries, entry)
+	}
+	return append(entries, bound...)
+}

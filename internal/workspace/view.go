@@ -1,0 +1,102 @@
+package workspace
+
+import (
+	"berth/internal/layout"
+	"berth/internal/vt"
+)
+
+// Tab is a tab as the bar shows it.
+type Tab struct {
+	Index  int
+	Title  string
+	Status Status
+	// Program is what a person runs in its focused terminal, if that is known.
+	Program string
+}
+
+// View is what one client should show. Its panes and borders tile the client's room exactly.
+type View struct {
+	Panes   []Pane
+	Borders []layout.Border
+	// Focus is the pane that gets the keys. Its Terminal is nil while there are no tabs.
+	Focus Pane
+	// Hidden counts the tab's panes that a zoom, or too small a screen, leaves out.
+	Hidden int
+	// Tabs are those around the current one, out of the Count that its session has.
+	Tabs  []Tab
+	Count int
+	// Attention counts the tabs that need it.
+	Attention int
+	Alerts    []Alert
+	// Requests must each be answered.
+	Requests []Request
+}
+
+// View returns what to show, with up to reach tabs on each side of the current one, and hands over
+// the pending alerts and requests. If this client used the tab last, the tab takes its size.
+func (c *Client) View(reach int) View {
+	defer c.w.settle()
+	w := c.w
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c.focus == nil && len(w.panes) > 0 {
+		c.enter(w.start())
+		w.changed()
+	}
+	view := View{Alerts: c.alerts, Requests: c.requests}
+	c.alerts, c.requests, c.stale = nil, nil, false
+	select {
+	case <-c.wake:
+	default:
+	}
+	if c.focus == nil {
+		return view
+	}
+	t, tabs := c.focus.tab, c.focus.tab.session.tabs
+	c.arrange(&view)
+	view.Count = len(tabs)
+	for _, near := range tabs[max(t.index-reach, 0):min(t.index+reach+1, len(tabs))] {
+		view.Tabs = append(view.Tabs, Tab{Index: near.index, Title: near.title(), Status: near.status, Program: near.focus.info.Program})
+	}
+	for _, other := range tabs {
+		if other.status.Attention {
+			view.Attention++
+		}
+	}
+	if w.latestOn(t) == c {
+		c.sizeTab(view.Panes)
+	}
+	return view
+}
+
+// The rest of this file needs w.mu held.
+
+func (c *Client) arrange(view *View) {
+	t := c.focus.tab
+	ids := t.tree.Panes()
+	if t.showsOne(c.area) {
+		view.Focus = c.focus.describe(c.area)
+		view.Panes, view.Hidden = []Pane{view.Focus}, len(ids)-1
+		return
+	}
+	areas := t.tree.Areas(c.area)
+	for _, id := range ids {
+		view.Panes = append(view.Panes, c.w.panes[id].describe(areas[id]))
+	}
+	view.Focus, view.Borders = c.focus.describe(areas[c.focus.info.ID]), t.tree.Borders(c.area)
+}
+
+// sizeTab gives the client's size to its tab, of which it shows these panes.
+func (c *Client) sizeTab(shown []Pane) {
+	t := c.focus.tab
+	differs := t.area != c.area
+	t.area = c.area
+	for _, described := range shown {
+		p := c.w.panes[described.Info.ID]
+		differs, p.asked = differs || p.asked != vt.Size{}, vt.Size{}
+	}
+	c.w.resizeLater(t)
+	if differs {
+		c.w.tellListeners()
+	}
+}

@@ -1,0 +1,56 @@
+package ui
+
+import (
+	"cmp"
+
+	"berth/internal/environ"
+	"berth/terminals"
+)
+
+// spec describes a terminal that this client asks for.
+func (m *Model) spec(env environ.Env, dir string) terminals.Spec {
+	return terminals.Spec{Env: env, Dir: dir, Vars: m.opts.Vars, Size: PaneSize(m.size), ByPerson: true}
+}
+
+// here describes the focused terminal's project or, with no tabs, the client's directory.
+func (m *Model) here() (terminals.Spec, bool) {
+	if t := m.view.Focus.Terminal; t != nil {
+		return m.spec(t.Spec().Env, t.Spec().Dir), true
+	}
+	resolved, err := m.opts.Envs.Resolve(environ.Query{CallerDir: m.opts.Dir, Vars: m.opts.Vars})
+	if err != nil {
+		m.fail(err)
+	}
+	return m.spec(resolved.Env, resolved.Dir), err == nil
+}
+
+// localDir is the directory on this machine that the person has in mind.
+func (m *Model) localDir() string {
+	if t := m.view.Focus.Terminal; t != nil && t.Spec().Env.Far == nil {
+		return cmp.Or(t.Cwd(), t.Spec().Dir)
+	}
+	return m.opts.Dir
+}
+
+// open goes to the terminal that owns a directory and environment, creating it if needed.
+func (m *Model) open(env environ.Env, dir string) {
+	opening, err := m.opts.Manager.Open(m.spec(env, dir), false)
+	if err != nil {
+		m.fail(err)
+		return
+	}
+	defer opening.Release()
+	m.focus(opening.Terminal.ID())
+}
+
+// submit starts a run that nobody waits for and shows its terminal. It returns nil on failure.
+func (m *Model) submit(request terminals.Request) *terminals.Run {
+	request.NoWait = true
+	ticket, err := m.opts.Manager.Submit(request)
+	if err != nil {
+		m.fail(err)
+		return nil
+	}
+	m.opts.Workspace.ShowRun(m.client, ticket.Run)
+	return ticket.Run
+}
