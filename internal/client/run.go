@@ -34,8 +34,9 @@ func (c *Client) Run(ctx context.Context, request proto.RunRequest, streams Stre
 		request.Token = rand.Text()
 	}
 	request.Inside.Group = syscall.Getpgrp()
-	f := &follower{client: c, streams: streams}
-	reply, err := persist(ctx, c, proto.Submit, &request, func(conn *proto.Conn) (proto.RunReply, error) {
+	heedful, warned := c.heeding()
+	f := &follower{client: c, heedful: heedful, streams: streams}
+	reply, err := persist(ctx, heedful, proto.Submit, &request, func(conn *proto.Conn) (proto.RunReply, error) {
 		defer f.relayOrders(conn)()
 		// The first use of a type sets up its decoder, which is better done while the shell works.
 		_, _ = proto.Decode[proto.RunReply](proto.Frame{Data: []byte("{}")})
@@ -60,9 +61,10 @@ func (c *Client) Run(ctx context.Context, request proto.RunRequest, streams Stre
 		err = failed
 	}
 	if err != nil {
-		return proto.RunReply{Run: f.failed(err)}, err
+		reply = proto.RunReply{Run: f.failed(err)}
 	}
-	return reply, nil
+	reply.Run.Warnings = warned.with(reply.Run.Warnings)
+	return reply, err
 }
 
 // Wait follows a run until it is over or the request's deadline has passed, through any change of
@@ -70,8 +72,9 @@ func (c *Client) Run(ctx context.Context, request proto.RunRequest, streams Stre
 func (c *Client) Wait(ctx context.Context, request proto.WaitRequest, streams Streams) (proto.Run, error) {
 	request.Inside = c.Inside()
 	request.Inside.Group = syscall.Getpgrp()
-	f := &follower{client: c, streams: streams}
-	run, err := persist(ctx, c, proto.Wait, &request, func(conn *proto.Conn) (proto.Run, error) {
+	heedful, warned := c.heeding()
+	f := &follower{client: c, heedful: heedful, streams: streams}
+	run, err := persist(ctx, heedful, proto.Wait, &request, func(conn *proto.Conn) (proto.Run, error) {
 		return await[proto.Run](ctx, conn, func(frame proto.Frame) error {
 			if frame.Kind == proto.KindNote {
 				return f.progress(frame)
@@ -81,22 +84,24 @@ func (c *Client) Wait(ctx context.Context, request proto.WaitRequest, streams St
 				return err
 			}
 			if gap := end.Text - int64(len(data)) - request.Since; gap > 0 {
-				c.remark("%d bytes of the output were not kept", gap)
+				heedful.remark("%d bytes of the output were not kept", gap)
 			}
 			request.Since = end.Text
 			return f.write(data)
 		})
 	})
 	if err != nil {
-		return f.failed(err), err
+		run = f.failed(err)
 	}
-	return run, nil
+	run.Warnings = warned.with(run.Warnings)
+	return run, err
 }
 
 // follower is what a caller knows of its run. It outlives a connection.
 type follower struct {
-	client  *Client
-	streams Streams
+	// What is said through heedful is also among the result's warnings, unlike news of progress.
+	client, heedful *Client
+	streams         Streams
 
 	// run and terminal are empty until the run is known to be accepted.
 	run, terminal string
@@ -121,7 +126,7 @@ func (f *follower) progress(frame proto.Frame) error {
 		return err
 	}
 	if p.Run == "" {
-		return f.client.showRemark(frame)
+		return f.heedful.showRemark(frame)
 	}
 	f.run, f.terminal = p.Run, p.Terminal
 	if p.WaitsFor != "" && p.WaitsFor != f.waitsFor {

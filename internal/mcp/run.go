@@ -50,21 +50,22 @@ type runInput struct {
 
 // runReport is a run as a model sees it. It leaves out what is not known or does not apply.
 type runReport struct {
-	ID              string  `json:"id,omitempty" jsonschema:"the run, for wait and cancel"`
-	Terminal        string  `json:"terminal" jsonschema:"its terminal, for send, capture and close"`
-	State           string  `json:"state,omitempty" jsonschema:"queued, running, done, timeout, cancelled, failed (it never started) or lost (the result is unknown)"`
-	ExitCode        *int    `json:"exit_code,omitempty" jsonschema:"absent until there is one"`
-	Output          *string `json:"output,omitempty"`
-	Truncated       bool    `json:"truncated,omitempty" jsonschema:"a part of the output is left out"`
-	Omitted         *span   `json:"omitted,omitempty" jsonschema:"the part that is left out; give these two to wait to read it"`
-	Offset          *int64  `json:"offset,omitempty" jsonschema:"give this to wait as since, to get only later output"`
-	WaitingForInput bool    `json:"waiting_for_input,omitempty"`
-	Cwd             string  `json:"cwd,omitempty"`
-	Env             string  `json:"env,omitempty"`
-	DurationMS      int64   `json:"duration_ms,omitempty"`
-	Error           string  `json:"error,omitempty"`
-	ErrorCode       string  `json:"error_code,omitempty"`
-	Next            string  `json:"next,omitempty" jsonschema:"what can be done now"`
+	ID              string   `json:"id,omitempty" jsonschema:"the run, for wait and cancel"`
+	Terminal        string   `json:"terminal" jsonschema:"its terminal, for send, capture and close"`
+	State           string   `json:"state,omitempty" jsonschema:"queued, running, done, timeout, cancelled, failed (it never started) or lost (the result is unknown)"`
+	ExitCode        *int     `json:"exit_code,omitempty" jsonschema:"absent until there is one"`
+	Output          *string  `json:"output,omitempty"`
+	Truncated       bool     `json:"truncated,omitempty" jsonschema:"a part of the output is left out"`
+	Omitted         *span    `json:"omitted,omitempty" jsonschema:"the part that is left out; give these two to wait to read it"`
+	Offset          *int64   `json:"offset,omitempty" jsonschema:"give this to wait as since, to get only later output"`
+	WaitingForInput bool     `json:"waiting_for_input,omitempty"`
+	Cwd             string   `json:"cwd,omitempty"`
+	Env             string   `json:"env,omitempty"`
+	DurationMS      int64    `json:"duration_ms,omitempty"`
+	Warnings        []string `json:"warnings,omitempty" jsonschema:"berth's own remarks, such as that a part of the project's environment is not loaded"`
+	Error           string   `json:"error,omitempty"`
+	ErrorCode       string   `json:"error_code,omitempty"`
+	Next            string   `json:"next,omitempty" jsonschema:"what can be done now"`
 }
 
 func (r runReport) failed() bool {
@@ -79,6 +80,9 @@ func reportRun(run proto.Run) runReport {
 		Truncated: run.Truncated, Offset: &run.Offset, WaitingForInput: run.WaitingForInput,
 		Cwd: string(run.Cwd), Env: string(run.Env), DurationMS: run.DurationMS,
 		Error: abridged(run.Error, maxMessage), ErrorCode: string(run.ErrorCode), Next: abridged(run.Hint, maxMessage),
+	}
+	for _, warning := range run.Warnings {
+		report.Warnings = append(report.Warnings, abridged(warning, maxMessage))
 	}
 	again := fmt.Sprintf("wait with run %q and since %d", run.ID, run.Offset)
 	switch {
@@ -162,6 +166,8 @@ func (t tools) run(ctx context.Context, in runInput) (runReport, error) {
 	}
 	// The run was accepted, so even a failure names it.
 	run.ID, run.Terminal = id, cmp.Or(run.Terminal, reply.Run.Terminal)
+	later := slices.DeleteFunc(run.Warnings, func(warning string) bool { return slices.Contains(reply.Run.Warnings, warning) })
+	run.Warnings = slices.Concat(reply.Run.Warnings, later)
 	return t.report(ctx, run, 0, limit), nil
 }
 

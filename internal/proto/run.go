@@ -157,11 +157,13 @@ type Run struct {
 	StartedAt       *time.Time   `json:"started_at"`
 	DurationMS      int64        `json:"duration_ms"`
 	Failure
+	Warnings []string `json:"warnings"`
 }
 
 // Public returns the value with text that is valid UTF-8, so that its JSON holds plain strings.
 func (r Run) Public() Run {
 	makeValid(&r.Env, &r.Cwd, &r.Name, &r.Job, &r.Output)
+	r.Warnings = append([]string{}, r.Warnings...)
 	return r
 }
 
