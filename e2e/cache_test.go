@@ -34,12 +34,15 @@ func owners(sb *sandbox) (ids []string) {
 func TestRacingCallersShareOneServerAndOneTerminal(t *testing.T) {
 	t.Parallel()
 	forEachKind(t, func(t *testing.T, sb *sandbox, key []string) {
-		sb.startup("echo started >>~/starts; sleep 1")
+		sb.startup("echo started >>~/starts; until [ -e ~/all-queued ]; do sleep 0.02; done")
 		callers := make([]*process, 50)
 		for i := range callers {
 			script := fmt.Sprintf("echo caller %d; exit %d", i, i)
 			callers[i] = sb.start(slices.Concat([]string{"run", "--json"}, key, []string{"--", "sh", "-c", script})...)
 		}
+
+		sb.eventually("every caller waits for the shell", func() bool { return len(sb.runs()) == len(callers) })
+		sb.write(sb.home+"/all-queued", "")
 
 		created, ids := 0, map[string]bool{}
 		for i, caller := range callers {

@@ -185,7 +185,7 @@ func TestManyTerminalsLeaveNothingBehind(t *testing.T) {
 	// Between them the terminals hold text that does not compress, far more than the memory's noise.
 	filler := 12 << 20 / many
 	if raceDetector() {
-		filler = 1 // its own memory hides the server's
+		filler = 1 // its own memory hides the server's, so CI runs this test without it too
 	}
 	var pids []int
 	cycle := func(count int) (perTerminal time.Duration, open daemonUsage) {

@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"syscall"
+)
+
+// chaosOperations is all that TestChaos does. A new feature adds its operations here. Each may come
+// at any moment and may fail, but must be answered. weight says how often it comes, beside the others.
+var chaosOperations = []struct {
+	name   string
+	weight int
+	do     func(*chaos)
+}{
+	{"run", 110, func(c *chaos) { c.run() }},
+	{"run, interrupting", 3, func(c *chaos) { c.run("--if-busy", "interrupt") }},
+	{"run in a named terminal", 10, func(c *chaos) { c.run("--name", pick(c, "a", "b")) }},
+	{"run beside another", 3, func(c *chaos) { c.run("--name", "split", "--split", "right", "--show") }},
+	{"open", 3, func(c *chaos) { c.start("open") }},
+	{"open a new owner", 3, func(c *chaos) { c.start("open", "--new") }},
+	{"cancel", 3, func(c *chaos) { c.start("cancel", cmp.Or(c.terminal().Run, "r1")) }},
+	{"wait", 2, func(c *chaos) { c.start("wait", cmp.Or(c.terminal().Run, "r1"), "--timeout", "1s") }},
+	{"capture", 2, func(c *chaos) { c.start("capture", c.terminal().ID, "--scrollback") }},
+	{"close", 4, func(c *chaos) { c.start("close", c.terminal().ID) }},
+	{"close the idle", 1, func(c *chaos) { c.start("close", "--idle", "0") }},
+	{"close all", 1, func(c *chaos) { c.start("close", "--all") }},
+	{"press Ctrl-C", 3, func(c *chaos) { c.start("send", c.terminal().ID, "--keys", "ctrl+c") }},
+	{"type a command", 6, func(c *chaos) { c.start("send", c.terminal().ID, "--enter", pick(c, "cat", "cd /", "cd /")) }},
+	{"type half a line", 4, func(c *chaos) { c.start("send", c.terminal().ID, "echo half ") }},
+	{"add a job", 1, func(c *chaos) { c.start("job", "add", pick(c, "j1", "j2"), "--every", "1d", "--", "true") }},
+	{"run or remove a job", 2, func(c *chaos) { c.start("job", pick(c, "run", "run", "rm"), pick(c, "j1", "j2")) }},
+	{"change the config", 1, func(c *chaos) { c.sb.configure("save_contents = " + pick(c, "true", "false")) }},
+
+	{"open a tab or a pane", 6, action([]string{"new-tab"}, []string{"split-right"}, []string{"split-down", "--size", "30%"})},
+	{"close a tab or a pane", 2, action([]string{"close-tab"}, []string{"close-pane"})},
+	{"arrange panes", 6, action([]string{"zoom"}, []string{"swap-next"}, []string{"break-out"}, []string{"resize-left", "3"})},
+	{"rename or focus", 3, action([]string{"rename-tab", "renamed"}, []string{"focus"}, []string{"next-tab"})},
+
+	{"attach", 3, func(c *chaos) { c.clients = append(c.clients, c.key().attach()) }},
+	{"press a key in a client", 6, withClient(func(c *chaos, s *screen) { _, _ = s.pty.WriteString(prefix + pick(c, "c", "n", "z", "d")) })},
+	{"resize a client", 2, withClient(func(c *chaos, s *screen) { _ = s.setSize(20+c.random.IntN(61), 5+c.random.IntN(20)) })},
+	{"kill a client", 2, withClient(func(_ *chaos, s *screen) { _ = s.cmd.Process.Kill() })},
+
+	{"kill a caller", 4, func(c *chaos) {
+		if len(c.runs) > 0 {
+			run := pick(c, c.runs[max(0, len(c.runs)-8):]...)
+			run.signalled = run.cmd.Process.Signal(pick(c, syscall.SIGTERM, syscall.SIGKILL)) == nil || run.signalled
+		}
+	}},
+	{"kill a shell", 3, func(c *chaos) {
+		if pid := c.terminal().PID; c.sb.processes()[pid] != "" {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}},
+	{"kill the server", 3, func(c *chaos) { c.kill("server") }},
+	{"kill the keeper", 3, func(c *chaos) { c.kill("keeper") }},
+	{"upgrade", 4, func(c *chaos) { c.start("upgrade") }},
+	{"upgrade, and kill", 3, func(c *chaos) {
+		c.start("upgrade")
+		c.kill(pick(c, "server", "keeper"))
+	}},
+}
+
+// action is an operation that gives one of the choices to `berth do`, with a terminal as its target.
+func action(choices ...[]string) func(*chaos) {
+	return func(c *chaos) {
+		c.start(slices.Concat([]string{"do", "--target", c.terminal().ID}, pick(c, choices...))...)
+	}
+}
+
+func withClient(do func(*chaos, *screen)) func(*chaos) {
+	return func(c *chaos) {
+		if c.clients = slices.DeleteFunc(c.clients, (*screen).ended); len(c.clients) > 0 {
+			do(c, pick(c, c.clients...))
+		}
+	}
+}
+
+// start starts berth in one of the keys' directories, and does not wait for it.
+func (c *chaos) start(args ...string) { c.callers = append(c.callers, c.key().start(args...)) }
+
+// run starts a run whose command notes in a ledger that it ran and where.
+func (c *chaos) run(flags ...string) {
+	sb := c.key()
+	r := &chaosRun{token: "token-" + strconv.Itoa(len(c.runs)) + ".", dir: sb.dir, code: pick(c, 0, 0, 3, 42)}
+	pause, code := pick(c, "0", "0", "0.02", "0.4"), strconv.Itoa(r.code)
+	command := pick(c, []string{"--", "ledger", r.token, pause, code}, []string{"-c", "ledger " + r.token + " " + pause + " " + code})
+	r.process = sb.start(slices.Concat([]string{"run", "--json"}, flags, command)...)
+	c.runs, c.callers = append(c.runs, r), append(c.callers, r.process)
+}
+
+// kill kills a server or a keeper. The loss of both at once would end the shells, so it returns
+// only when the pair is whole again.
+func (c *chaos) kill(role string) {
+	if pids := c.sb.daemons(role); len(pids) > 0 {
+		c.sb.killAndWait(syscall.SIGKILL, pick(c, pids...))
+	}
+	c.sb.requireOnePair()
+}
+
+func (c *chaos) key() *sandbox { return pick(c, c.keys...) }
+
+// terminal picks an open terminal, more often a running one, or one that does not exist.
+func (c *chaos) terminal() terminalJSON {
+	terminals := c.checkOwners()
+	running := slices.DeleteFunc(slices.Clone(terminals), func(t terminalJSON) bool { return t.State != "running" })
+	return pick(c, slices.Concat(terminals, running, running, []terminalJSON{{ID: "t9999", Run: "r99999"}})...)
+}
+
+// pick chooses at random.
+func pick[T any](c *chaos, choices ...T) T { return choices[c.random.Uint64()%uint64(len(choices))] }
