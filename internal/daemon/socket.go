@@ -54,11 +54,11 @@ func socketError(path string, err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
 	}
-	if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) {
-		return fault.New(fault.Limit, "cannot use the socket %s: %v", path, err)
+	failure := fault.New(fault.Storage, "cannot use the socket %s: %v", path, err)
+	if failure.Code == fault.Limit {
+		return failure
 	}
-	return fault.New(fault.Storage, "cannot use the socket %s: %v", path, err).
-		WithHint("Set BERTH_SOCKET to a path in a folder of your own.")
+	return failure.WithHint("Set BERTH_SOCKET to a path in a folder of your own.")
 }
 
 // throughAlias calls use with a short path that leads to target, which may be of any length.

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"syscall"
 )
 
 // Code is the error_code of the JSON output. Codes may be added, never renamed.
@@ -48,8 +49,14 @@ type Error struct {
 	Hint string `json:"hint,omitempty"`
 }
 
-// New formats an error's message as fmt.Sprintf does.
+// New formats an error's message as fmt.Sprintf does. If an argument is an error that says that no
+// descriptor was left, the code is Limit whatever was being opened.
 func New(code Code, format string, args ...any) *Error {
+	for _, arg := range args {
+		if err, ok := arg.(error); ok && (errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)) {
+			code = Limit
+		}
+	}
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -68,7 +75,7 @@ func From(err error) *Error {
 	if inner, ok := errors.AsType[*Error](err); ok {
 		return &Error{Code: inner.Code, Message: err.Error(), Hint: inner.Hint}
 	}
-	return &Error{Code: Internal, Message: err.Error()}
+	return New(Internal, "%v", err)
 }
 
 // Is reports whether err carries the code.

@@ -5,25 +5,36 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"berth/internal/proc"
+	"berth/internal/shell"
 	"berth/internal/store"
 )
 
 // Local is the Machine that the server itself runs on.
 type Local struct {
-	dir string
-	pty *os.File
+	dir   string
+	pty   *os.File
+	spare spare
 }
 
 // NewLocal reaches the shell on pty, with dir as its private folder. The folder is made when a
 // file is first written, and again if it was deleted. Only Look needs the pty.
-func NewLocal(dir string, pty *os.File) *Local { return &Local{dir: dir, pty: pty} }
+func NewLocal(dir string, pty *os.File) *Local {
+	return &Local{dir: dir, pty: pty, spare: spare{path: filepath.Join(dir, spareName)}}
+}
 
-// WriteFile implements Machine.
+// WriteFile implements Machine. A run's script of ordinary size is written even on a full disk.
 func (l *Local) WriteFile(name string, data []byte) error {
-	return store.WriteFileFast(filepath.Join(l.dir, name), data)
+	err := store.WriteFileFast(filepath.Join(l.dir, name), data)
+	if err == nil {
+		l.spare.reserve()
+	} else if name == shell.RunFile && l.spare.publish(name, data) == nil {
+		return nil
+	}
+	return err
 }
 
 // Claim implements Machine.
@@ -32,10 +43,11 @@ func (l *Local) Claim(name string) (bool, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return false, err
 	}
-	if err := os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
+	// Unlike a folder of its own, a link to one takes no room.
+	if err := os.Symlink(".", path); !errors.Is(err, fs.ErrExist) {
 		return err == nil, err
 	}
-	info, err := os.Lstat(path)
+	info, err := os.Stat(path)
 	return err == nil && info.IsDir(), err
 }
 
@@ -53,18 +65,22 @@ func (l *Local) Remove(names ...string) error {
 			errs = append(errs, &fs.PathError{Op: "remove", Path: path, Err: err})
 		}
 	}
+	// The shell may still be reading a script that is removed alone. Any other file goes after its run.
+	if !slices.Equal(names, []string{shell.RunFile}) {
+		l.spare.blank()
+	}
 	return errors.Join(errs...)
 }
 
 // Look implements Machine. Processes is empty once the shell has exited.
-func (l *Local) Look(shell int) (Look, error) {
+func (l *Local) Look(pid int) (Look, error) {
 	tty, err := proc.Inspect(l.pty)
 	if err != nil {
 		return Look{}, err
 	}
 	look := Look{Foreground: tty.Foreground, Canonical: tty.Canonical, Echo: tty.Echo, Unread: tty.Unread, Paused: tty.Paused}
-	tree, err := proc.Tree(shell)
-	if err != nil && syscall.Kill(shell, 0) != syscall.ESRCH {
+	tree, err := proc.Tree(pid)
+	if err != nil && syscall.Kill(pid, 0) != syscall.ESRCH {
 		return Look{}, err
 	}
 	for _, p := range tree {

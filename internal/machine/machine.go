@@ -10,7 +10,7 @@ type Machine interface {
 	// WriteFile replaces a file atomically. Only its owner can read it.
 	WriteFile(name string, data []byte) error
 	// Claim takes a name for berth, and reports false if the shell has made a file there first. The
-	// claim is a folder, so that a later server can tell it from the shell's, and repeat it.
+	// claim leads to a folder, so that a later server can tell it from the shell's, and repeat it.
 	Claim(name string) (bool, error)
 	// ReadFile returns an error that is fs.ErrNotExist for a missing file.
 	ReadFile(name string) ([]byte, error)

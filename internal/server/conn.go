@@ -23,7 +23,8 @@ const (
 // shortRequests are served from the reserve of descriptors, so that a full server can be looked
 // into and relieved.
 var shortRequests = []string{
-	proto.List.Name, proto.Runs.Name, proto.Info.Name, proto.Capture.Name, proto.SendInput.Name, proto.Cancel.Name, proto.Close.Name,
+	proto.List.Name, proto.ReadTree.Name, proto.Runs.Name, proto.Info.Name,
+	proto.Capture.Name, proto.SendInput.Name, proto.Cancel.Name, proto.Close.Name,
 }
 
 // route is how one kind of request is served.
