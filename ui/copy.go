@@ -3,6 +3,8 @@ package ui
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +41,18 @@ type copyView struct {
 func (m *Model) newCopyView(frozen *vt.Text, size vt.Size, options copymode.Options) *copyView {
 	options.Keys, options.NoColor, options.Search = m.config.CopyMap(m.opts.Vars), m.theme.colourless, m.copying.search
 	return &copyView{Model: copymode.New(frozen, size, options), text: frozen, keys: options.Keys}
+}
+
+// rebindCopying gives the config's keys to whatever is in copy mode already.
+func (m *Model) rebindCopying() {
+	views := slices.Collect(maps.Values(m.copying.panes))
+	if output, open := m.mode.(*outputView); open {
+		views = append(views, output.copyView)
+	}
+	for _, v := range views {
+		v.keys = m.config.CopyMap(m.opts.Vars)
+		v.SetKeys(v.keys)
+	}
 }
 
 func sizeOf(r rect) vt.Size { return vt.Size{Cols: r.W, Rows: r.H} }

@@ -311,6 +311,7 @@ func (m *Model) followConfig() {
 		}
 		m.config = now
 		m.theme = pickTheme(now.Theme, m.outer, m.opts.Vars)
+		m.rebindCopying()
 	}
 	switch {
 	case err != nil && (m.configErr == nil || err.Error() != m.configErr.Error()):

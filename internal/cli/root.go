@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,14 +15,20 @@ import (
 func Root() *cobra.Command { return rootOf(commands) }
 
 // rootFor leaves out the other commands when a command line starts with the name of one, since
-// every run would pay for building them.
+// every run would pay for building them. It generates no subcommands that the line cannot reach.
 func rootFor(args []string) *cobra.Command {
 	for i, c := range commands {
 		if name, _, _ := strings.Cut(c.use, " "); len(args) > 0 && args[0] == name {
 			return rootOf(commands[i : i+1])
 		}
 	}
-	return Root()
+	all := slices.Clone(commands)
+	for i, c := range all {
+		if name, _, _ := strings.Cut(c.use, " "); !slices.Contains(args, name) {
+			all[i].generate = nil
+		}
+	}
+	return rootOf(all)
 }
 
 func rootOf(commands []command) *cobra.Command {

@@ -127,6 +127,9 @@ func (m *Model) Key(key keymap.Key, text string) Result {
 	}
 }
 
+// SetKeys changes the keys.
+func (m *Model) SetKeys(keys keymap.CopyMap) { m.options.Keys = keys }
+
 // Do carries out an action as if its key had been pressed.
 func (m *Model) Do(action keymap.CopyAction) Result {
 	m.version++

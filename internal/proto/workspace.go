@@ -7,7 +7,9 @@ var (
 	// Resolve finds what a target names. Other requests take only a terminal's id, so a client asks this first.
 	Resolve = Op[ResolveRequest, Resolved]{Name: "resolve", Traits: Traits{Repeatable: true}}
 	// Do does an action, and is answered once any shell that it made is ready. Its notes are Remarks.
-	Do = Op[DoRequest, DoReply]{Name: "do"}
+	Do = Op[DoRequest, DoReply]{Name: "do", key: func(r DoRequest) Key {
+		return Key{Env: r.Args["env"], Dir: r.Args["cwd"], CallerDir: r.CallerDir, Vars: r.Vars}
+	}}
 	// ReadTree describes the sessions, their tabs and the tabs' panes.
 	ReadTree = Op[None, Tree]{Name: "tree", Traits: Traits{Repeatable: true}}
 )

@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hinshun/vt10x"
+	"github.com/stretchr/testify/assert"
+)
+
+// A liveOption is an option that a client obeys. The check runs before and after the value changes
+// under an attached client.
+type liveOption struct {
+	from, to string
+	check    func(s uiScreen, changed bool)
+}
+
+// emits has the focused shell print a sequence, and reports whether one that matches reaches the outer terminal.
+func (s uiScreen) emits(printed, pattern string) bool {
+	before := len(s.raw.String())
+	bells := strings.Count(uiOSC.ReplaceAllString(s.raw.String(), ""), "\a")
+	s.send(`printf '\033]` + printed + `\033\\\a'` + "\r")
+	s.until("the bell that follows it", func(string) bool { return strings.Count(uiOSC.ReplaceAllString(s.raw.String(), ""), "\a") > bells })
+	s.settles()
+	return regexp.MustCompile(pattern).MatchString(s.raw.String()[before:])
+}
+
+// settles waits until the client has drawn something that came after all that it was told so far.
+func (s uiScreen) settles() {
+	s.sb.do("rename-tab passing --target t1")
+	s.shows("1 passing")
+	s.sb.do("rename-tab project --target t1")
+	s.shows("1 project")
+}
+
+var liveOptions = map[string]liveOption{
+	"prefix": {`"ctrl+b"`, `"ctrl+a"`, func(s uiScreen, changed bool) {
+		s.send(map[bool]string{false: prefix, true: "\x01"}[changed] + "c")
+		s.in(map[bool]string{false: "t2", true: "t3"}[changed])
+	}},
+	// The pane stays in copy mode through the change.
+	"copy_keys": {`"vi"`, `"emacs"`, func(s uiScreen, changed bool) {
+		if !changed {
+			s.send(prefix + "[")
+			s.bar("v select")
+			return
+		}
+		s.send("\x07") // leaves by Emacs's keys, and does nothing in vi's
+		s.in("t1")
+	}},
+	"hint_delay": {`"0s"`, `"1m"`, func(s uiScreen, changed bool) {
+		s.send(prefix)
+		s.bar(`ctrl\+b +\? keys`)
+		s.settles()
+		assert.Equal(s.t, changed, !strings.Contains(s.text(), "split right"))
+		s.send(uiEsc)
+		s.hides("split right")
+	}},
+	"escape_time": {`"10ms"`, `"2s"`, func(s uiScreen, changed bool) {
+		s.send(prefix + ":")
+		s.shows("› new tab")
+		if s.send("\x1b"); !changed {
+			s.hides("› new tab")
+			return
+		}
+		time.Sleep(100 * time.Millisecond) // a slow link
+		s.send("[B")
+		s.shows("› next tab")
+	}},
+	"mouse": {"true", "false", func(s uiScreen, changed bool) {
+		s.until("the mouse's mode", func(string) bool { return changed == (s.modes()&vt10x.ModeMouseMask == 0) })
+	}},
+	"theme": {`"dark"`, `"light"`, func(s uiScreen, changed bool) {
+		const middleGrey = 244
+		s.until("the bar's colour", func(string) bool { return changed == (s.cell(30, 0).BG > middleGrey) })
+	}},
+	"bar_position": {`"top"`, `"bottom"`, func(s uiScreen, changed bool) {
+		s.matches(map[bool]string{false: `\A 1 project`, true: `^ 1 project.*\z`}[changed])
+	}},
+	"clipboard": {"true", "false", func(s uiScreen, changed bool) {
+		assert.Equal(s.t, !changed, s.emits("52;c;aGk=", uiClipboard.String()))
+	}},
+	"notifications": {"true", "false", func(s uiScreen, changed bool) {
+		assert.Equal(s.t, !changed, s.emits("9;news", `\x1b\](9|99|777);[^\a\x1b]*news`))
+	}},
+	"notify_after": {`"1h"`, "0", func(s uiScreen, changed bool) {
+		s.sb.run("--name", "hidden", "--", "true")
+		if changed {
+			s.notified("true passed")
+			return
+		}
+		s.bar("hidden ✓")
+		s.settles()
+		assert.NotContains(s.t, s.raw.String(), "true passed")
+	}},
+}
+
+func TestAnAttachedClientObeysEachChangedOption(t *testing.T) {
+	t.Parallel()
+	for name, option := range liveOptions {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			sb := newSandbox(t)
+			sb.configure(name + " = " + option.from)
+			s := uiAttach(sb, 100, 30)
+			option.check(s, false)
+			sb.configure(name + " = " + option.to)
+			s.shows("config reloaded")
+			option.check(s, true)
+		})
+	}
+}
+
+// A new option must join liveOptions, or one of these lists.
+func TestEveryOptionIsKnownToApplyAtOnceOrLater(t *testing.T) {
+	t.Parallel()
+	ofTerminals := []string{"history", "activation", "start_timeout", "idle_timeout", "scrollback", "scrollback_bytes", "save_contents"}
+	ofNewTerminals := []string{"shell", "login_shell", "emulator"}
+	defaults, _, _ := strings.Cut(newSandbox(t).ok("config"), "#[")
+	var options []string
+	for _, match := range regexp.MustCompile(`(?m)^#(\w+) = `).FindAllStringSubmatch(defaults, -1) {
+		options = append(options, match[1])
+	}
+	assert.ElementsMatch(t, options, slices.Concat(slices.Collect(maps.Keys(liveOptions)), ofTerminals, ofNewTerminals))
+}
