@@ -18,6 +18,7 @@ type dialect interface {
 	export(name, quoted string) string
 	function(name string) (head, tail string)
 	hello() string
+	sourceIfThere(quoted string) string
 	// once runs a quoted line unless it has been run since the last deactivate.
 	once(quoted string) string
 }
@@ -26,10 +27,10 @@ func dialectOf(kind Kind) dialect {
 	if kind == Fish {
 		return fish{}
 	}
-	return bourne{}
+	return bourne{kind}
 }
 
-type bourne struct{}
+type bourne struct{ kind Kind }
 
 // quote never writes two quotes in a row inside a word, which zsh's RC_QUOTES would read as one.
 func (bourne) quote(text string) string {
@@ -45,18 +46,25 @@ func (bourne) quote(text string) string {
 	return strings.Join(parts, `\'`)
 }
 
-func (bourne) set(name, quoted string) string    { return name + "=" + quoted }
-func (bourne) export(name, quoted string) string { return `\export ` + name + "=" + quoted }
-func (bourne) hello() string                     { return `__berth_mark "hello;$__berth_kind;$$"` }
+func (bourne) set(name, quoted string) string { return name + "=" + quoted }
+func (bourne) hello() string                  { return `__berth_mark "hello;$__berth_kind;$$"` }
+
+func (b bourne) export(name, quoted string) string {
+	return b.kind.spellOut(`\export `) + name + "=" + quoted
+}
+
+func (bourne) sourceIfThere(quoted string) string {
+	return `if \[ -r ` + quoted + ` ]; then \. ` + quoted + "; fi"
+}
 
 func (bourne) function(name string) (head, tail string) { return name + "() {", "}" }
 
-// once evaluates through command, so that a POSIX sh survives a syntax error. zsh's would look for
-// a program called eval.
-func (bourne) once(quoted string) string {
-	return `if \[ "${__berth_was_set_up-}" != ` + quoted + " ]; then\n" +
-		`__berth_problem=setup; if \[ -n "${ZSH_VERSION-}" ]; then \eval ` + quoted + `; else \command eval ` + quoted +
-		"; fi || \\return 1\n__berth_was_set_up=" + quoted + "\nfi"
+func (b bourne) once(quoted string) string {
+	const code = `if \[ "${__berth_was_set_up-}" != @@ ]; then
+__berth_problem=setup; \eval @@ || \return 1
+__berth_was_set_up=@@
+fi`
+	return fill(b.kind.spellOut(code), "@@", quoted, quoted, quoted)
 }
 
 type fish struct{}
@@ -90,6 +98,10 @@ func (fish) set(name, quoted string) string    { return "set -g " + name + " " +
 func (fish) export(name, quoted string) string { return "set -gx " + name + " " + quoted }
 func (fish) hello() string                     { return `__berth_mark "hello;fish;$fish_pid"` }
 
+func (fish) sourceIfThere(quoted string) string {
+	return "if test -r " + quoted + "; builtin source " + quoted + "; end"
+}
+
 func (fish) function(name string) (head, tail string) { return "function " + name, "end" }
 
 func (fish) once(quoted string) string {
@@ -112,6 +124,42 @@ func (w *writer) line(parts ...string) {
 	}
 	w.WriteByte('\n')
 }
+
+// code writes a line that holds none of the user's text.
+func (w *writer) code(line string) { w.line(w.kind.spellOut(line)) }
+
+// check writes a command whose failure is that of the function around it.
+func (w *writer) check(command string) { w.line(command, " || ", w.returns(1)) }
+
+func (w *writer) returns(status int) string {
+	if w.kind == Fish {
+		return "return " + strconv.Itoa(status)
+	}
+	return w.kind.spellOut(`\return `) + strconv.Itoa(status)
+}
+
+// unaliased returns the script so that the shell reads all of it with aliases off, and executes it
+// with them as they were. An alias can stand for a reserved word, and in zsh for any word.
+func (w *writer) unaliased() []byte {
+	var off, back string
+	switch w.kind {
+	case Fish:
+		return w.Bytes()
+	case Zsh:
+		off, back = `__berth_expansion=${options[aliases]} options[aliases]=off`, `options[aliases]=$__berth_expansion`
+	case Bash:
+		off, back = bashAliasesOff, bashAliasesBack
+	default: // it may be bash; in any other, an alias replaces only a command's name
+		off = `\[ -z "${BASH_VERSION-}" ] || \eval '` + bashAliasesOff + `'`
+		back = `\[ -z "${BASH_VERSION-}" ] || ` + bashAliasesBack
+	}
+	return slices.Concat([]byte(w.kind.spellOut(off+"\n{\n"+back+"\n")), w.Bytes(), []byte("}\n"))
+}
+
+const (
+	bashAliasesOff  = `__berth_expansion=-s; \shopt -q expand_aliases || __berth_expansion=-u; \shopt -u expand_aliases`
+	bashAliasesBack = `\shopt "$__berth_expansion" expand_aliases`
+)
 
 // words quotes each of its arguments, with a space before it.
 func (w *writer) words(args ...string) string {
@@ -162,7 +210,7 @@ func (w *writer) activation(a environ.Activation) {
 	head, tail := w.dialect.function("berth_activate")
 	w.line(head)
 	for _, path := range a.Require {
-		w.line("__berth_need ", w.path(path), " || return 1")
+		w.check("__berth_need " + w.path(path))
 	}
 	if len(a.Set)+len(a.Unset)+len(a.Path) == 0 && a.Setup == "" {
 		w.line("__berth_undo env")
@@ -189,6 +237,6 @@ func (w *writer) activation(a environ.Activation) {
 	if a.Setup != "" {
 		w.line(w.dialect.once(w.dialect.quote(a.Setup)))
 	}
-	w.line("return 0")
+	w.line(w.returns(0))
 	w.line(tail)
 }

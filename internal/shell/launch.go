@@ -1,24 +1,11 @@
 package shell
 
 import (
-	"embed"
-	"fmt"
 	"slices"
 
 	"berth/internal/environ"
 	"berth/internal/envvar"
 )
-
-//go:embed scripts
-var scripts embed.FS
-
-func script(name string) []byte {
-	data, err := scripts.ReadFile("scripts/" + name)
-	if err != nil {
-		panic(err) // the names are this package's own
-	}
-	return data
-}
 
 // Startup is what a new shell is told.
 type Startup struct {
@@ -30,47 +17,67 @@ type Startup struct {
 	Login    bool
 }
 
+// ActivationFiles are those of a private folder that hold the environment's values, which may be
+// secret. The shell has read them by its first prompt.
+func ActivationFiles() []string {
+	return []string{"activation.sh", "activation.bash", "activation.zsh", "activation.fish"}
+}
+
 // Files returns the contents of the private folder of a shell on this machine. Those of bash and
 // zsh also serve the shells that their start-up files commonly exec.
 func (s Startup) Files(kind Kind) map[string][]byte {
 	files := map[string][]byte{}
-	add := func(names ...string) {
-		for _, name := range names {
-			files[name] = script(name)
-		}
-	}
-	if kind != Fish {
-		add("common.sh")
-		// zsh reserves other variables than the rest.
-		files["start.sh"] = fmt.Appendf(nil, "if \\[ -n \"${ZSH_VERSION-}\" ]; then\n%selse\n%sfi\n", s.start(Zsh), s.start(Posix))
-	}
-	if kind != Posix {
-		add("berth.fish", "line.fish")
-		files["start.fish"] = s.start(Fish)
-	}
 	switch kind {
-	case Posix:
-		add("shrc", "berth.sh")
 	case Bash:
-		add("bashrc", "berth.bash", "berth.sh")
-		fallthrough
+		s.addFiles(files, Bash, Zsh, Fish)
 	case Zsh:
-		add("berth.zsh")
-		files["fish/vendor_conf.d/berth.fish"] = script("vendor.fish")
-		for _, name := range []string{".zshenv", ".zprofile", ".zshrc", ".zlogin"} {
-			files["zsh/"+name] = append([]byte("__berth_file="+name+"\n"), script("zshrc")...)
-		}
+		s.addFiles(files, Zsh, Fish)
 	default:
+		s.addFiles(files, kind)
+	}
+	if kind == Bash || kind == Zsh {
+		files["fish/vendor_conf.d/berth.fish"] = []byte(script("vendor.fish", Fish))
 	}
 	return files
+}
+
+func (s Startup) addFiles(files map[string][]byte, kinds ...Kind) {
+	add := func(kind Kind, names ...string) {
+		for _, name := range names {
+			files[name] = []byte(script(name, kind))
+		}
+	}
+	for _, kind := range kinds {
+		switch kind {
+		case Fish:
+			add(Fish, "berth.fish", "line.fish")
+		case Bash:
+			add(Bash, "bashrc", "berth.bash", "ble.bash")
+			add(Posix, "common.sh", "berth.sh") // for a bash that cannot take berth.bash
+			files["common.builtin.sh"] = []byte(script("common.sh", Bash))
+		case Zsh:
+			add(Zsh, "berth.zsh")
+			files["common.builtin.sh"] = []byte(script("common.sh", Zsh))
+			for _, name := range []string{".zshenv", ".zprofile", ".zshrc", ".zlogin"} {
+				w := newWriter(Zsh)
+				w.set("__berth_file", name)
+				w.WriteString(script("zshrc", Zsh))
+				files["zsh/"+name] = w.unaliased()
+			}
+		default:
+			kind = Posix
+			add(Posix, "shrc", "common.sh", "berth.sh")
+		}
+		files["start."+string(kind)] = s.start(kind)
+		files["activation."+string(kind)] = s.activation(kind)
+	}
 }
 
 // FarFiles returns the private folder of a shell on another machine, which `sh launch FOLDER` starts
 // in dir, which starts at the home folder there. vars are NAME=value entries for it to export.
 func (s Startup) FarFiles(dir string, vars []string) map[string][]byte {
-	files := s.Files(Bash)
-	delete(files, "fish/vendor_conf.d/berth.fish")
-	files["shrc"], files["launch"] = script("shrc"), script("launch")
+	files := map[string][]byte{"launch": []byte(script("launch", Posix))}
+	s.addFiles(files, Posix, Bash, Zsh, Fish)
 	w := newWriter(Posix)
 	w.setDir("directory", dir)
 	w.set("nonce", s.Nonce)
@@ -82,15 +89,23 @@ func (s Startup) FarFiles(dir string, vars []string) map[string][]byte {
 	return files
 }
 
-func (s Startup) start(kind Kind) []byte {
+func (s Startup) activation(kind Kind) []byte {
 	w := newWriter(kind)
-	w.set("__berth_nonce", s.Nonce)
 	w.activation(s.Activation)
-	w.line(w.dialect.hello())
 	if s.Activate {
 		w.line(`berth_activate || __berth_mark "fail;$__berth_problem"`)
 	}
-	return w.Bytes()
+	return w.unaliased()
+}
+
+// start is the last file that a new shell reads. One that replaces another finds no activation.
+func (s Startup) start(kind Kind) []byte {
+	w := newWriter(kind)
+	w.set("__berth_nonce", s.Nonce)
+	w.set("__berth_fixed", kind.FixedLine())
+	w.line(w.dialect.hello())
+	w.code(w.dialect.sourceIfThere(`"$__berth_dir/activation.` + string(kind) + `"`))
+	return w.unaliased()
 }
 
 // Command returns the arguments and variables that start the shell at path with the files in dir.
@@ -115,7 +130,7 @@ func (s Startup) Command(path, dir string, vars []string) (args, env []string) {
 		args = append(args, "-i")
 		redirect("ENV", dir+"/shrc")
 	case Fish:
-		args = append(args, "-i", "-C", "source $BERTH_PRIVATE/berth.fish")
+		args = append(args, "-i", "-C", "builtin source $BERTH_PRIVATE/berth.fish")
 	case Bash:
 		args = append(args, "--rcfile", dir+"/bashrc")
 		fallthrough

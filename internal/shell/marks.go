@@ -60,6 +60,8 @@ type Mark struct {
 	Status  int     // Done, End
 	Aside   bool    // KeyPressed
 	Problem Problem // Fail
+	// Early is set in a Prompt that comes before the shell has drawn its prompt and taken the tty.
+	Early bool
 }
 
 const (
@@ -139,7 +141,9 @@ func parseMark(body string) Mark {
 		mark.Aside = first != ""
 	case Fail:
 		mark.Problem = Problem(first)
-	case BeforePrompt, Prompt, More, Exec, Unwind:
+	case Prompt:
+		mark.Early = first != ""
+	case BeforePrompt, More, Exec, Unwind:
 	default:
 		return Mark{}
 	}

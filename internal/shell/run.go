@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -51,25 +52,25 @@ func (r Run) Script(kind Kind) []byte {
 	if typed := r.Typed(kind); r.History && len(typed) <= maxHistoryEntry {
 		w.line("__berth_remember", w.words(historyEntry(kind, typed)...))
 	}
-	w.line("__berth_hooks || return 1")
-	w.line("berth_activate || return 1")
+	w.check("__berth_hooks")
+	w.check("berth_activate")
 	for _, entry := range r.Vars {
 		name, value, _ := strings.Cut(entry, "=")
 		w.let("run", name, value)
 	}
-	w.line("return 0")
+	w.line(w.returns(0))
 	w.line(tail)
 
 	stdin := ""
 	if r.Stdin != "" {
 		stdin = " <" + w.dialect.quote(r.Stdin)
 	}
-	frame, program := "run.sh", `( __berth_find%s && \exec%s )`
+	frame, program := "run.sh", `( __berth_find%s && \exec %s )`
 	switch kind {
 	case Bash:
 		frame = "run.bash"
 	case Zsh:
-		frame, program = "run.zsh", `( __berth_find%s && __berth_shadow && \unsetopt posix_builtins && \exec \command%s )`
+		frame, program = "run.zsh", `( __berth_find%s && __berth_shadow && \unsetopt posix_builtins && \exec \command %s )`
 	case Fish:
 		frame, program = "run.fish", "__berth_find%s; and command%s"
 	default:
@@ -80,10 +81,10 @@ func (r Run) Script(kind Kind) []byte {
 		program = "true"
 	} else {
 		w.set("__berth_form", "program")
-		program = fill(program, "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(r.Argv, r.reservedVars(kind)))
+		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(r.Argv, r.reservedVars(kind)))
 	}
-	w.WriteString(fill(string(script(frame)), "@@", program+stdin, stdin))
-	return w.Bytes()
+	w.WriteString(fill(script(frame, kind), "@@", program+stdin, stdin))
+	return w.unaliased()
 }
 
 // program quotes a program and its arguments so that the first is not taken for an option. vars are
@@ -95,8 +96,26 @@ func (w *writer) program(argv, vars []string) string {
 	if strings.Contains(argv[0], "=") { // env would take it for one more variable
 		argv = append([]string{"nice", "-n", "0", "--"}, argv...)
 	}
-	return w.words("/usr/bin/env", "--") + w.words(vars...) + w.words(argv...)
+	return w.words("/usr/bin/env", "--") + w.loaderVars() + w.words(vars...) + w.words(argv...)
 }
+
+// loaderVars returns words that expand to the exported DYLD_ variables. macOS takes those from the
+// environment of its own programs, such as env, which can still set them for the next.
+func (w *writer) loaderVars() string {
+	if w.kind == Fish {
+		return ` (for __berth_name in (set -nx | string match 'DYLD_*'); builtin printf '%s=%s\0' $__berth_name "$$__berth_name"; end | string split0)`
+	}
+	var b strings.Builder
+	for name := range strings.FieldsSeq(loaderNames) {
+		fmt.Fprintf(&b, ` ${DYLD_%[1]s+"DYLD_%[1]s=$DYLD_%[1]s"}`, name)
+	}
+	return b.String()
+}
+
+// loaderNames end the names of the variables in dyld(1). A POSIX sh cannot list its own.
+const loaderNames = `FRAMEWORK_PATH FALLBACK_FRAMEWORK_PATH VERSIONED_FRAMEWORK_PATH LIBRARY_PATH FALLBACK_LIBRARY_PATH
+	VERSIONED_LIBRARY_PATH ROOT_PATH IMAGE_SUFFIX INSERT_LIBRARIES FORCE_FLAT_NAMESPACE SHARED_REGION SHARED_CACHE_DIR
+	PRINT_TO_FILE PRINT_LIBRARIES PRINT_LOADERS PRINT_SEARCHING PRINT_APIS PRINT_BINDINGS PRINT_INITIALIZERS PRINT_SEGMENTS PRINT_ENV`
 
 // fill replaces the gaps of a template in order, and never looks into what it has put there.
 func fill(template, gap string, values ...string) string {
@@ -143,5 +162,5 @@ func needsQuotes(r rune) bool {
 func SyncScript(kind Kind, exports []string) []byte {
 	w := newWriter(kind)
 	w.exports(exports)
-	return w.Bytes()
+	return w.unaliased()
 }

@@ -21,7 +21,12 @@ function __berth_forget_launch
         set -gx XDG_DATA_DIRS (string replace -- $__berth_dir: '' "$XDG_DATA_DIRS")
         test "$XDG_DATA_DIRS" = "$BERTH_DATA_DIRS"; and set -e XDG_DATA_DIRS
     end
-    set -e BERTH_PRIVATE BERTH_ZDOTDIR BERTH_DATA_DIRS BERTH_ENV BERTH_LOGIN
+    if set -q BERTH_AS_NESTED
+        set -e TMUX STY ZELLIJ
+        test "$TERM" = screen-256color; and set -gx TERM $BERTH_AS_NESTED
+        set -gx TERM_PROGRAM berth
+    end
+    set -e BERTH_PRIVATE BERTH_ZDOTDIR BERTH_DATA_DIRS BERTH_ENV BERTH_LOGIN BERTH_AS_NESTED
 end
 
 # __berth_let SCOPE NAME [VALUE] exports a variable, or without a value unsets it, until
@@ -54,7 +59,7 @@ function __berth_undo -a __berth_scope
     set -eg $__berth_names
     test $__berth_scope = env; or return 0
     for __berth_entry in $__berth_paths
-        set -l __berth_index (contains -i -- $__berth_entry $PATH); and set -e PATH[$__berth_index]
+        set -l __berth_index (builtin contains -i -- $__berth_entry $PATH); and set -e PATH[$__berth_index]
     end
     set -g __berth_paths
     if test -n "$__berth_conda"; and test "$__berth_conda" = "$CONDA_PREFIX"
@@ -76,7 +81,7 @@ end
 
 # Makes way for the terminal's environment: a venv that someone activated by hand goes first.
 function __berth_make_way
-    set -q _OLD_VIRTUAL_PATH; and functions -q deactivate; and deactivate
+    set -q _OLD_VIRTUAL_PATH; and builtin functions -q deactivate; and deactivate
     __berth_undo env
 end
 
@@ -84,7 +89,7 @@ end
 # missing ones. Its bin comes back if it is still the active one when berth's is undone.
 function __berth_leave_conda
     test -n "$CONDA_PREFIX"; or return 0
-    set -l index (contains -i -- $CONDA_PREFIX/bin $PATH); or return 0
+    set -l index (builtin contains -i -- $CONDA_PREFIX/bin $PATH); or return 0
     set -e PATH[$index]
     set -g __berth_conda $CONDA_PREFIX
 end
@@ -93,20 +98,76 @@ function __berth_offer_deactivate
     function deactivate
         __berth_undo env
         set -e __berth_was_set_up
-        functions -e deactivate
+        builtin functions -e deactivate
     end
 end
 
-# In fish an interrupt ends only the function that it finds, and the run would go on without it.
+# Lists the user's functions that handle an event.
+function __berth_handlers -a event
+    builtin functions --handlers-type generic | string replace -rf -- "^$event (?!__berth_|__fish_)" ''
+end
+
+# __berth_follow DIR lets a cd of the user's own, which last saw DIR, see this directory.
+function __berth_follow -a from
+    builtin functions -q cd; or return 0
+    string match -qr -- '^(embedded:|\Q'$__fish_data_dir'\E/)' (builtin functions --details cd); and return 0
+    set -l here $PWD
+    builtin cd -- $from 2>/dev/null
+    cd $here </dev/null
+    builtin cd -- $here
+end
+
+# Does what the shell would have done for a person who went to the directory and typed the command.
 function __berth_hooks
-    for __berth_hook in __direnv_export_eval __mise_env_eval
-        functions -q $__berth_hook; and $__berth_hook
-        if test $status = 130
-            set -g __berth_problem interrupted
-            return 1
-        end
+    set -q __berth_typed; or set -g __berth_typed ''
+    if test "$PWD" != $__berth_pwd; or not set -q __berth_followed
+        set -g __berth_followed
+        __berth_follow $__berth_pwd
     end
-    return 0
+    if test "$PWD" != $__berth_pwd
+        for __berth_hook in (__berth_handlers fish_prompt)
+            __berth_call $__berth_hook >/dev/null; or return 1
+        end
+        builtin cd -- $__berth_cwd; or return 1
+    end
+    for __berth_hook in (__berth_handlers fish_preexec)
+        __berth_call $__berth_hook $__berth_typed; or return 1
+    end
+    __berth_call __direnv_export_eval; and __berth_call __mise_env_eval
+end
+
+# In fish an interrupt ends only the function that it finds, and the run would go on without it.
+function __berth_call
+    builtin functions -q $argv[1]; and $argv
+    test $status != 130; and return 0
+    set -g __berth_problem interrupted
+    return 1
+end
+
+# The user's hooks are to get the run's command, and not the line that starts it. fish cannot set a
+# handler aside, so each is defined again with a first statement that diverts that line. That also
+# puts it after berth's own, so that what it prints is no part of a run that was cut short.
+function __berth_divert_hooks
+    set -e __berth_typed
+    for name in (__berth_handlers fish_preexec) (__berth_handlers fish_postexec) fish_should_add_to_history
+        builtin functions -q -- $name; or continue
+        set -l text (builtin functions --no-details -- $name)
+        string match -q -- '*__berth_diverted*' $text[2]; and continue
+        builtin printf '%s\n' $text[1] 'switch "$argv"; case $__berth_fixed; __berth_diverted '(string escape -- $name)'; return; end' $text[2..] |
+            builtin source
+    end
+end
+
+# Before the run there is no command to tell of yet: __berth_hooks does that.
+function __berth_diverted -a name
+    set -l code $status
+    set -q __berth_typed; or return 1
+    __berth_return $code
+    $name $__berth_typed
+end
+
+function __berth_return
+    return $argv[1]
 end
 
 # Finds a program, so that a missing one is reported without naming berth's file.
@@ -116,19 +177,23 @@ function __berth_find
         test -e $argv[1]; and set -f found
     else
         test -n $argv[1]; and command -q -- $argv[1]; and return 0
-        path is -f -- $PATH/$argv[1] 2>/dev/null; and set -f found
+        builtin path is -f -- $PATH/$argv[1] 2>/dev/null; and set -f found
     end
     if set -qf found
-        printf '%s: not an executable file\n' $argv[2] >&2
+        builtin printf '%s: not an executable file\n' $argv[2] >&2
         return 126
     end
-    printf '%s: command not found\n' $argv[2] >&2
+    builtin printf '%s: command not found\n' $argv[2] >&2
     return 127
 end
 
 # fish 3 can only add to its history through the file, and reads that at most once a second:
 # berth presses its key again a second later.
 function __berth_remember
+    set -g __berth_typed $argv[1]
+    if builtin functions -q fish_should_add_to_history
+        fish_should_add_to_history $argv[1]; or return 0
+    end
     if string match -qv '3.*' $version
         builtin history append -- $argv[1]
         return
@@ -137,13 +202,13 @@ function __berth_remember
     set -q fish_history; and set session $fish_history
     test -n "$session" -a -z "$fish_private_mode"; or return 0
     test $session = default; and set session fish
-    printf '- cmd: %s\n  when: %s\n' $argv[2] $argv[3] >>$__fish_user_data_dir/{$session}_history
+    builtin printf '- cmd: %s\n  when: %s\n' $argv[2] $argv[3] >>$__fish_user_data_dir/{$session}_history
     set -g __berth_unmerged 1
 end
 
 # Takes the run, unless berth has withdrawn it, and enters its directory.
 function __berth_begin
-    not test -e $__berth_dir/$__berth_token; and true >?$__berth_dir/$__berth_token; or return 1
+    not test -e $__berth_dir/$__berth_token; and builtin true >?$__berth_dir/$__berth_token; or return 1
     set -g __berth_pwd $PWD
     set -g __berth_control interactive
     status is-full-job-control; and set __berth_control full
@@ -161,8 +226,8 @@ end
 
 function __berth_start
     # fish's notes on jobs are not the command's output.
-    if functions -q fish_job_summary; and not functions -q __berth_job_summary
-        functions -c fish_job_summary __berth_job_summary
+    if builtin functions -q fish_job_summary; and not builtin functions -q __berth_job_summary
+        builtin functions -c fish_job_summary __berth_job_summary
         function fish_job_summary
             set -q __berth_phase; or __berth_job_summary $argv
         end
@@ -176,7 +241,7 @@ end
 # fish gives no status for a job that was stopped, so the run would pass for a success.
 function __berth_suspended
     for group in (builtin jobs -g)
-        contains -- $group $__berth_jobs; and continue
+        builtin contains -- $group $__berth_jobs; and continue
         set -l job (builtin jobs $group 2>/dev/null | string collect)
         string match -q -- '*'\t(_ stopped)\t'*' "$job"; and not string match -q -- '*&' "$job"; and return 0
     end
@@ -199,8 +264,13 @@ end
 
 # With a handler, Ctrl-C would not stop a loop of builtins.
 function __berth_unshield
-    functions -e __berth_interrupted
+    builtin functions -e __berth_interrupted
     set -e __berth_shielded __berth_prompted
+end
+
+# On a full disk fish would complain in the run's output, whatever is redirected.
+function __berth_record
+    test -e $__berth_dir/full; or builtin echo $argv >$__berth_dir/$__berth_token
 end
 
 # Reports the run's status and puts the shell back as it was. The status is on disk before it is
@@ -210,11 +280,11 @@ function __berth_end -a code
     switch "$__berth_phase"
         case started
             builtin jobs -q; and __berth_suspended; and set code 148
-            builtin echo $code >$__berth_dir/$__berth_token
+            __berth_record $code
             __berth_mark "end;$__berth_token;$code"
         case begun
             test $code = 125; or set __berth_problem interrupted
-            builtin echo $__berth_problem >$__berth_dir/$__berth_token
+            __berth_record $__berth_problem
             __berth_mark "fail;$__berth_problem"
         case '*'
             return $code
@@ -222,7 +292,8 @@ function __berth_end -a code
     set -e __berth_phase __berth_line
     set -e fish_trace
     __berth_undo run
-    test "$PWD" = $__berth_pwd; or builtin cd -- $__berth_pwd 2>/dev/null
+    set -l left $PWD
+    test $left != $__berth_pwd; and builtin cd -- $__berth_pwd 2>/dev/null; and __berth_follow $left
     status job-control $__berth_control
     # This comes last, since a program that dies of an interrupt ends the function all the same.
     test -n "$__berth_tty"; and $__berth_stty $__berth_tty </dev/tty
@@ -231,25 +302,26 @@ end
 
 function __berth_key
     __berth_unshield
-    test -e $__berth_dir/sync; and source $__berth_dir/sync
+    test -e $__berth_dir/sync; and builtin source $__berth_dir/sync
     if test -e $__berth_run
-        set -l typed (commandline | string collect)
+        set -l typed (builtin commandline | string collect)
         if test -n "$typed"
-            set -g __berth_point (math (string length -- "$__berth_half") + (commandline -C))
+            set -g __berth_point (builtin math (string length -- "$__berth_half") + (builtin commandline -C))
             set -g __berth_half $__berth_half$typed
         end
-        commandline -r -- ' builtin source $__berth_run'
-        commandline -f execute
+        __berth_divert_hooks
+        builtin commandline -r -- $__berth_fixed
+        builtin commandline -f execute
     else
         if set -q __berth_unmerged
             builtin history merge
             set -e __berth_unmerged
         end
         if test -n "$__berth_half"
-            set -l typed (commandline | string collect)
-            test -n "$typed"; and set __berth_point (math (string length -- $__berth_half) + (commandline -C))
-            commandline -r -- "$__berth_half$typed"
-            commandline -C $__berth_point
+            set -l typed (builtin commandline | string collect)
+            test -n "$typed"; and set __berth_point (builtin math (string length -- $__berth_half) + (builtin commandline -C))
+            builtin commandline -r -- "$__berth_half$typed"
+            builtin commandline -C $__berth_point
             set -g __berth_half ''
         end
     end
@@ -285,7 +357,7 @@ end
 
 # fish exits with 0 after a hang-up, which must not pass for the status of a line that exec'd.
 function __berth_leaving --on-event fish_exit
-    set -q __berth_phase; and echo leaving >$__berth_dir/$__berth_token
+    set -q __berth_phase; and __berth_record leaving
 end
 
 function __berth_cancel --on-signal URG
@@ -294,7 +366,7 @@ end
 
 function __berth_prompt --on-event fish_prompt
     for mode in default insert visual replace
-        bind -M $mode \x1e __berth_key
+        builtin bind -M $mode \x1e __berth_key
     end
     __berth_mark before
     __berth_mark prompt
@@ -306,4 +378,4 @@ function __berth_prompt --on-event fish_prompt
 end
 
 __berth_forget_launch
-source $__berth_dir/start.fish
+builtin source $__berth_dir/start.fish

@@ -3,7 +3,7 @@
 __berth_dir=$BERTH_PRIVATE
 \. "$__berth_dir/common.sh"
 
-__berth_cd() { \command cd -- "$1"; }
+__berth_cd() { \cd -- "$1"; }
 
 __berth_claim() {
 	case $- in *C*) __berth_clobber=-C ;; *) __berth_clobber=+C ;; esac
@@ -15,6 +15,9 @@ __berth_claim() {
 }
 
 __berth_hooks() {
+	__berth_follow_in || \return 1
+	if \[ -n "${__berth_exported_PS1+x}" ]; then \export PS1="$__berth_exported_PS1"; fi
+	if \[ -n "${__berth_exported_PS2+x}" ]; then \export PS2="$__berth_exported_PS2"; fi
 	if \command -v _direnv_hook >/dev/null; then _direnv_hook; fi
 	if \command -v _mise_hook >/dev/null; then _mise_hook; fi
 	\return 0
@@ -25,8 +28,29 @@ __berth_remember() { if \[ -n "${BASH_VERSION-}" ]; then \history -s -- "$1"; fi
 # exit is a special built-in, which only an alias can shadow.
 __berth_setup_run() {
 	__berth_options=$-
-	__berth_watch_trap
+	if __berth_read_trap 2>/dev/null; then
+		__berth_old_trap=$__berth_trap
+		\trap '{ __berth_exiting $?; } 2>/dev/null' EXIT
+	fi
 	\alias exit='__berth_exit $?'
+}
+
+# Nothing keeps a POSIX sh from exiting under set -e. A new one takes its place, with its exports.
+__berth_exiting() {
+	case ${__berth_phase-}$- in
+	started*e*) ;;
+	*)
+		if \[ "${__berth_old_trap:--}" != - ]; then __berth_return "$1"; \eval "$__berth_old_trap"; fi
+		\return 0
+		;;
+	esac
+	\set +e
+	__berth_end "$1"
+	__berth_undo env
+	if \[ -n "${ENV+x}" ]; then \export BERTH_ENV="$ENV"; fi
+	\export BERTH_PRIVATE="$__berth_dir"
+	\[ -n "${__berth_rcfile-}" ] || \export ENV="$__berth_dir/shrc"
+	\exec "$0" ${__berth_rcfile:+--rcfile "$__berth_rcfile"} -i </dev/tty >/dev/tty 2>&1
 }
 
 __berth_exit() {
@@ -35,12 +59,11 @@ __berth_exit() {
 	case $1 in '' | *[!0-9]*) __berth_abort 2 ;; *) __berth_abort $(($1 & 255)) ;; esac
 }
 
-# A function, so that a return in the line comes back here; command makes errors survivable.
-__berth_eval() { \command eval "$__berth_line"; }
+# A function, so that a return in the line comes back here. Spelled out, eval survives errors.
+__berth_eval() { \eval "$__berth_line"; }
 
 __berth_undo_run() {
-	\trap - INT
-	__berth_prompts
+	__berth_untrap
 	\[ -n "${__berth_options-}" ] || \return 0
 	\unalias exit
 	for __berth_flag in e a C f u v x; do
@@ -50,10 +73,29 @@ __berth_undo_run() {
 	__berth_options=
 }
 
-# The prompts name the nonce without holding it, so an exported or printed one makes no mark.
+__berth_cancel() { if \[ -n "${__berth_phase-}" ]; then __berth_abort 130; fi; }
+
+__berth_ended() {
+	__berth_follow_back
+	__berth_prompts
+}
+
+# A read-only PS1 can carry no mark. berth then hears only of the prompts that follow its own runs.
 __berth_prompts() {
-	case ${PS1-} in *__berth_nonce*) ;; *) PS1=$__berth_open'done;$?'$__berth_close${__berth_open}before$__berth_close${PS1-}${__berth_open}prompt$__berth_close ;; esac
-	case ${PS2-} in *__berth_nonce*) ;; *) PS2=${PS2-}${__berth_open}more$__berth_close ;; esac
+	__berth_marked PS2 '' "${__berth_open}more$__berth_close"
+	__berth_marked PS1 "${__berth_open}done;\$?$__berth_close${__berth_open}before$__berth_close" "${__berth_open}prompt$__berth_close" ||
+		__berth_mark 'prompt;early'
+}
+
+# __berth_marked NAME BEFORE AFTER puts marks around a prompt. An exported one is exported only for a
+# run, without them. dash cannot take an export back, but the marks name the nonce without holding it,
+# so an inherited or printed prompt makes none.
+__berth_marked() {
+	\eval "__berth_now=\${$1-}"
+	case $__berth_now in *__berth_nonce*) \return 0 ;; esac
+	case $(\export -p) in *"export $1="* | *" -x $1="*) \eval "__berth_exported_$1=\$__berth_now" ;; esac
+	\unset "$1" 2>/dev/null || \return 1
+	\eval "$1=\$2\$__berth_now\$3"
 }
 
 __berth_open='${__berth_nonce:+'$(\printf '\033')']7433;$__berth_nonce;'
@@ -64,6 +106,6 @@ if \[ -n "${BASH_VERSION-}" ]; then
 	\declare HISTIGNORE="${HISTIGNORE:+$HISTIGNORE:}"'*$__berth_run*' 2>/dev/null # it may be read-only
 	case :$SHELLOPTS: in *:emacs:*) __berth_kind=readline ;; esac
 fi
-\trap '{ if \[ -n "${__berth_phase-}" ]; then __berth_abort 130; fi; } 2>/dev/null' URG
-\. "$__berth_dir/start.sh"
-__berth_prompts
+\trap '{ __berth_cancel; } 2>/dev/null' URG
+
+__berth_ready() { __berth_prompts; }

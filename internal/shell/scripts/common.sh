@@ -1,8 +1,9 @@
-# What bash, zsh and POSIX sh share. Each of them defines __berth_cd and __berth_claim, and
-# __berth_setup_run and __berth_undo_run for what is its own.
-# Command words are escaped, so that the user's aliases leave them alone.
+# What bash, zsh and POSIX sh share. Each of them defines __berth_cd, __berth_claim and __berth_hooks,
+# and __berth_setup_run and __berth_undo_run for what is its own.
+# A backslash before a command keeps the user's aliases and functions from it: see spellOut.
+# Shells outlive an upgrade, so a run's file may rely only on what every release has defined.
 
-__berth_mark() { \command printf '\033]7433;%s;%s\007' "$__berth_nonce" "$1" >/dev/tty; }
+__berth_mark() { \printf '\033]7433;%s;%s\007' "$__berth_nonce" "$1" >/dev/tty; }
 
 # Takes away the variables that steered this shell, or one before it, to berth's files.
 __berth_forget_launch() {
@@ -13,7 +14,12 @@ __berth_forget_launch() {
 	__berth_without "$XDG_DATA_DIRS" "$__berth_dir"
 	XDG_DATA_DIRS=$__berth_list
 	if \[ -z "$XDG_DATA_DIRS" ] || \[ "$XDG_DATA_DIRS" = "${BERTH_DATA_DIRS-}" ]; then \unset XDG_DATA_DIRS; fi
-	\unset BERTH_PRIVATE BERTH_ZDOTDIR BERTH_DATA_DIRS BERTH_ENV BERTH_LOGIN
+	if \[ -n "${BERTH_AS_NESTED-}" ]; then
+		\unset TMUX STY ZELLIJ
+		if \[ "${TERM-}" = screen-256color ]; then TERM=$BERTH_AS_NESTED; fi
+		TERM_PROGRAM=berth
+	fi
+	\unset BERTH_PRIVATE BERTH_ZDOTDIR BERTH_DATA_DIRS BERTH_ENV BERTH_LOGIN BERTH_AS_NESTED
 }
 
 # __berth_without LIST ENTRY sets __berth_list to a colon-separated list less the first ENTRY.
@@ -83,7 +89,7 @@ __berth_need() {
 
 # Makes way for the terminal's environment: a venv that someone activated by hand goes first.
 __berth_make_way() {
-	if \[ -n "${_OLD_VIRTUAL_PATH-}" ]; then \deactivate 2>/dev/null; fi
+	if \[ -n "${_OLD_VIRTUAL_PATH-}" ]; then 'deactivate' 2>/dev/null; fi
 	__berth_undo env
 }
 
@@ -145,6 +151,29 @@ __berth_begin() {
 	\return 1
 }
 
+# __berth_follow DIR lets the tools that follow the directory, and last saw DIR, see this one. They
+# hang on the cd that a person types, or on zsh's chpwd, and __berth_cd goes past both.
+__berth_follow() {
+	\set -- "$1" "$PWD" "${OLDPWD-}"
+	__berth_cd "$1" 2>/dev/null
+	\eval 'cd "$2"' </dev/null
+	__berth_cd "$2" || \return
+	OLDPWD=$3
+}
+
+# A shell that starts in a directory has not entered it, so its first run does.
+__berth_follow_in() {
+	\[ "$PWD" != "$__berth_pwd" ] || \[ -z "${__berth_followed-}" ] || \return 0
+	__berth_followed=1 __berth_problem=directory
+	__berth_follow "$__berth_pwd" && __berth_problem=error
+}
+
+__berth_follow_back() {
+	\set -- "${__berth_left-$PWD}"
+	\unset __berth_left
+	\[ "$1" = "$PWD" ] || __berth_follow "$1" || \:
+}
+
 __berth_start() {
 	__berth_phase=started
 	__berth_mark "start;$__berth_token"
@@ -159,7 +188,14 @@ __berth_watch_trap() {
 # EXIT is first in the list. The lines after it only set the other traps again.
 __berth_read_trap() {
 	\trap >|"$__berth_dir/traps" || \return
-	\eval "\\set -- $(\command -p cat "$__berth_dir/traps"; \command -p rm -f "$__berth_dir/traps")"
+	__berth_list=
+	while IFS= \read -r __berth_entry; do
+		case ${__berth_list:+later}$__berth_entry in 'latertrap -- '*) __berth_entry='\trap '${__berth_entry#trap} ;; esac
+		__berth_list="$__berth_list$__berth_entry
+"
+	done <"$__berth_dir/traps"
+	\true >|"$__berth_dir/traps"
+	\eval "\\set -- $__berth_list"
 	if \[ "${4-}" = EXIT ]; then __berth_trap=$3; else __berth_trap=-; fi
 }
 
@@ -167,12 +203,16 @@ __berth_spring_trap() {
 	\[ -n "${__berth_old_trap+x}" ] || \return 0
 	\set +e -- "$1" "$__berth_old_trap"
 	\unset __berth_old_trap
-	__berth_read_trap && \[ "$__berth_trap" != "$2" ] || \return 0
+	__berth_read_trap || __berth_trap=-
+	\[ "$__berth_trap" != "$2" ] || \return 0
 	\trap -- "$2" EXIT
 	\[ "$__berth_trap" != - ] || \return 0
 	__berth_return "$1"
-	\command eval "$__berth_trap" >/dev/tty 2>&1
+	\eval "$__berth_trap" >/dev/tty 2>&1
 }
+
+# For a shell that has no hook before its prompt to define anew.
+__berth_ended() { \:; }
 
 __berth_return() { \return "$1"; }
 
@@ -182,12 +222,12 @@ __berth_end() {
 	case ${__berth_phase-} in
 	started)
 		__berth_spring_trap "$1"
-		\command printf '%s\n' "$1" >|"$__berth_dir/$__berth_token"
+		\printf '%s\n' "$1" >|"$__berth_dir/$__berth_token"
 		__berth_mark "end;$__berth_token;$1"
 		;;
 	begun)
 		if \[ "$1" = 130 ]; then __berth_problem=interrupted; fi
-		\command printf '%s\n' "$__berth_problem" >|"$__berth_dir/$__berth_token"
+		\printf '%s\n' "$__berth_problem" >|"$__berth_dir/$__berth_token"
 		__berth_mark "fail;$__berth_problem"
 		;;
 	*) \return "$1" ;;
@@ -196,21 +236,37 @@ __berth_end() {
 	__berth_undo_run
 	\unset __berth_line
 	__berth_undo run
-	if \[ "$PWD" != "$__berth_pwd" ]; then __berth_cd "$__berth_pwd"; fi
+	if \[ "$PWD" != "$__berth_pwd" ]; then __berth_left=$PWD && __berth_cd "$__berth_pwd"; fi
 	if \[ -n "$__berth_oldpwd" ]; then OLDPWD=$__berth_oldpwd; fi
 	if \[ -n "$__berth_tty" ]; then "$__berth_stty" "$__berth_tty" </dev/tty; fi
+	__berth_ended
 	\return "$1"
 }
 
-# Ends the run, not the shell: the interrupt unwinds whatever was executing.
+# Ends the run, not the shell.
 __berth_abort() {
 	__berth_end "$1" 2>/dev/null
+	__berth_unwind
+}
+
+# The interrupt drops whatever was executing.
+__berth_unwind() {
 	__berth_mark unwind
 	\trap - INT
 	\kill -s INT $$
 }
 
-__berth_stty=$(\unalias stty 2>/dev/null; \command -v stty) || __berth_stty=stty
+__berth_untrap() { \trap - INT; }
+
+# A bash before 5 that is told `trap - INT` in a file or a trap dies of the next interrupt, until its
+# next prompt. There a builtin's complaint of too many arguments drops what was executing.
+case ${BASH_VERSION-} in [234].*)
+	__berth_unwind() { \shift 0 0 2>/dev/null; }
+	__berth_untrap() { \[ -z "$(\trap -p INT)" ] || \trap '{ __berth_cancel; } 2>/dev/null' INT; }
+	;;
+esac
+
+__berth_stty=$(\unalias stty 2>/dev/null; \unset -f stty 2>/dev/null; \command -v stty) || __berth_stty=stty
 __berth_run=$__berth_dir/run
 __berth_home=${HOME:-/.}
 __berth_forget_launch

@@ -1,7 +1,7 @@
 # The shell's own notes on a program ("Killed") are not its output. A line's `exec >file` ends with it.
 \trap '{ __berth_abort 130; } 2>/dev/null' INT
 if ! { __berth_begin && __berth_prepare; }; then
-	\trap - INT
+	case ${BASH_VERSION-} in [234].*) \trap ' ' INT ;; *) \trap - INT ;; esac
 	__berth_end 125 2>/dev/null
 elif \[ "$__berth_form" = program ]; then
 	__berth_start

@@ -2,8 +2,8 @@
 # The user's configuration comes later, so the integration waits for the first prompt.
 if status is-interactive; and set -q BERTH_PRIVATE
     function __berth_load --on-event fish_prompt
-        functions -e __berth_load
-        source $BERTH_PRIVATE/berth.fish
+        builtin functions -e __berth_load
+        builtin source $BERTH_PRIVATE/berth.fish
         __berth_prompt
     end
 end

@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"berth/internal/testenv"
+)
+
+func TestAReadOnlyPromptTakesRuns(t *testing.T) {
+	inEachSetUp(t, map[string]setUp{
+		"bash":           {"bash", "readonly PS1"},
+		"bash, all":      {"bash", "readonly PS0 PS1 PS2"},
+		"bash, and hook": {"bash", "readonly PS1 PROMPT_COMMAND"},
+		"zsh":            {"zsh", "readonly PS1"},
+		"sh":             {"sh", "readonly PS1 PS2"},
+	}, func(_ *testing.T, sb *sandbox) {
+		sb.expectRun(0, "one\n", "--", "echo", "one")
+		sb.expectRun(3, "", "-c", "exit 3")
+		sb.expectRun(0, "two\n", "-c", "echo two")
+	})
+}
+
+func TestAnExportedPromptReachesChildrenUnmarked(t *testing.T) {
+	const startup = "export PS1 PS2='more> '"
+	inEachSetUp(t, map[string]setUp{"bash": {"bash", startup}, "zsh": {"zsh", startup}, "sh": {"sh", startup}}, func(t *testing.T, sb *sandbox) {
+		for range 2 {
+			sb.expectRun(0, prompt+" \n", "--", "printenv", "PS1")
+		}
+		assert.NotContains(t, sb.run("--", "env").Output, "7433;")
+		if sb.shell == "sh" {
+			return // dash cannot take an export back
+		}
+		sb.typeAndWait("env >typed")
+		require.Contains(t, sb.read("typed"), "BERTH_TERMINAL=t1")
+		assert.NotContains(t, sb.read("typed"), "7433;")
+	})
+}
+
+// bleStandIn keeps ble.sh's contract: once attached it puts PS1 and PROMPT_COMMAND away, draws the
+// prompt itself, and reads keys through widgets of its own. It has no room for readline's.
+const bleStandIn = `BLE_VERSION=0 BLE_ATTACHED=1
+ble-edit/adjust-PS1() { hooks=("${PROMPT_COMMAND[@]}"); unset PROMPT_COMMAND; }
+ble-edit/restore-PS1() { PROMPT_COMMAND=("${hooks[@]}"); }
+ble-edit/content/reset-and-check-dirty() { _ble_edit_str=$1; }
+ble/widget/accept-line() { accepted=1; }
+ble-bind() { widget=$5; }
+blehook() { before=${1#PREEXEC+=}; }
+bind() { :; }
+edit() {
+	printf 'ready> '
+	while stty -icanon -echo; IFS= read -rN1 key; do
+		case $key in $'\036') ble/widget/$widget ;; $'\n') accepted=1 ;; *) _ble_edit_str+=$key _ble_edit_ind=${#_ble_edit_str} ;; esac
+		[[ $accepted ]] || continue
+		echo "$_ble_edit_str"; stty icanon echo; ble-edit/restore-PS1; $before
+		eval "$_ble_edit_str"
+		_ble_edit_str= _ble_edit_ind=0 accepted=; stty -icanon -echo
+		for hook in "${PROMPT_COMMAND[@]}"; do eval "$hook"; done
+		ble-edit/adjust-PS1; printf 'ready> '
+	done
+	builtin exit
+}
+stty -icanon -echo; ble-edit/adjust-PS1
+# The first hook that bash itself runs stands for the key bindings through which ble.sh takes over.
+eval "attach() $(declare -f ble-edit/adjust-PS1 | tail -n +2)"
+ble-edit/adjust-PS1() { attach; [[ $editing ]] || { editing=1; PROMPT_COMMAND='unset PROMPT_COMMAND; edit'; }; }
+`
+
+func TestALineEditorInPlaceOfReadlineTakesRuns(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.startup(bleStandIn)
+	sb.expectRun(0, "one\n", "--", "echo", "one")
+	sb.ok("send", "t1", "touch half")
+	sb.expectRun(1, "two\n", "-c", "echo two; false")
+	sb.eventually("the half-typed line has come back and been entered", func() bool {
+		sb.ok("send", "t1", "--enter", "")
+		_, err := os.Stat(sb.path("half"))
+		return err == nil
+	})
+}
+
+func TestSetEAfterATimeoutKeepsTheShell(t *testing.T) {
+	testenv.Need(t, "less")
+	inEachSetUp(t, map[string]setUp{"bash": {"bash", ""}, "zsh": {"zsh", ""}, "sh": {"sh", ""}}, func(t *testing.T, sb *sandbox) {
+		sb.write("long", strings.Repeat("line\n", 200))
+		sb.expectRun(0, "", "-c", "export FOO=1")
+		for _, line := range []string{"less long", "set -e; sh -c 'trap \"exit 2\" INT; echo line; while :; do sleep 0.1; done'"} {
+			run := sb.run("--no-wait", "-c", line+"; touch after")
+			sb.ok("wait", "t1", "--text", "line")
+			sb.ok("cancel", run.ID)
+			sb.waitState(run.ID, "cancelled")
+			sb.expectRun(1, "", "-c", "set -e; false; echo on")
+			sb.expectRun(0, "1\n", "-c", "echo $FOO")
+		}
+		assert.NoFileExists(t, sb.path("after"))
+	})
+}
+
+func TestRunsOutlastACleanerOfThePrivateFolder(t *testing.T) {
+	t.Parallel()
+	forEachShell(t, func(t *testing.T, sb *sandbox) {
+		sb.expectRun(0, "", "-c", "export FOO=1")
+		sb.typeAndWait("true") // by when berth has done with the run's files
+		require.NoError(t, os.RemoveAll(sb.socket+".d"))
+		sb.expectRun(3, "1\n", "-c", "echo $FOO; exit 3")
+		sb.expectRun(0, "1\n", "--", "printenv", "FOO")
+	})
+}

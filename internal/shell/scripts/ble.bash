@@ -1,0 +1,35 @@
+# ble.sh is a line editor in place of readline, and draws the prompt itself. While it is attached, its
+# own hooks and widgets do the work of berth's prompts and bindings.
+
+function ble/widget/__berth_key {
+	\local READLINE_LINE="$_ble_edit_str" READLINE_POINT="$_ble_edit_ind" accept=
+	__berth_answer && accept=1
+	if [[ $READLINE_LINE != "$_ble_edit_str" ]]; then
+		ble-edit/content/reset-and-check-dirty "$READLINE_LINE"
+		_ble_edit_ind=$READLINE_POINT _ble_edit_mark=0
+	fi
+	if [[ $accept ]]; then ble/widget/accept-line; fi
+}
+
+# ble.sh has the tty by the time that it calls the prompt's hooks.
+__berth_ble_prompt() {
+	\local keymap
+	if [[ ! ${__berth_ble_bound-} ]]; then
+		__berth_ble_bound=1
+		# ble.sh must get to the end of its own code, and its trap drops only the command.
+		__berth_unwind() { \kill -s INT $$; }
+		blehook PREEXEC+=__berth_ble_exec
+		for keymap in emacs vi_imap vi_nmap; do ble-bind -m $keymap -f 'C-^' __berth_key; done
+	fi
+	__berth_mark prompt
+}
+
+__berth_ble_exec() { __berth_mark exec; }
+
+# A start-up file that ends with ble-attach has had its first prompt drawn, and PROMPT_COMMAND put away.
+__berth_ble_ready() {
+	ble-edit/restore-PS1
+	__berth_install
+	ble-edit/adjust-PS1
+	__berth_ble_prompt
+}
