@@ -31,6 +31,8 @@ const (
 	Begin MarkKind = "begin"
 	Start MarkKind = "start"
 	End   MarkKind = "end"
+	// Blocked says that direnv has not been allowed to load the .envrc of the run's directory.
+	Blocked MarkKind = "blocked"
 	// Unwind says that the shell is about to interrupt itself, and will print a newline.
 	Unwind MarkKind = "unwind"
 	// Fail says why a run, or the shell itself, could not be made ready.
@@ -143,7 +145,7 @@ func parseMark(body string) Mark {
 		mark.Problem = Problem(first)
 	case Prompt:
 		mark.Early = first != ""
-	case BeforePrompt, More, Exec, Unwind:
+	case BeforePrompt, More, Exec, Blocked, Unwind:
 	default:
 		return Mark{}
 	}

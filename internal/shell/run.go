@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"berth/internal/environ"
+	"berth/internal/envvar"
 	"berth/internal/plain"
 )
 
@@ -25,6 +26,8 @@ type Run struct {
 	Line string
 	// Vars are NAME=value entries for this run only; Exports stay.
 	Vars, Exports []string
+	// Path lists folders that come first in PATH for this run only.
+	Path []string
 	// Stdin is a file to read in place of the tty.
 	Stdin string
 	// History adds the command to the shell's history.
@@ -54,6 +57,9 @@ func (r Run) Script(kind Kind) []byte {
 	}
 	w.check("__berth_hooks")
 	w.check("berth_activate")
+	if _, given := envvar.Lookup(r.Vars, "PATH"); len(r.Path) > 0 && !given {
+		w.line("__berth_let run PATH", w.words(strings.Join(r.Path, ":")+":"), `"$PATH"`)
+	}
 	for _, entry := range r.Vars {
 		name, value, _ := strings.Cut(entry, "=")
 		w.let("run", name, value)

@@ -33,7 +33,7 @@ __berth_hooks() {
 	else
 		\eval -- "${__berth_debug-}"
 	fi </dev/null
-	if \declare -F _direnv_hook >/dev/null; then _direnv_hook; fi
+	if \declare -F _direnv_hook >/dev/null; then __berth_direnv; fi
 	if \declare -F _mise_hook >/dev/null; then _mise_hook; fi
 	\return 0
 }

@@ -133,7 +133,19 @@ function __berth_hooks
     for __berth_hook in (__berth_handlers fish_preexec)
         __berth_call $__berth_hook $__berth_typed; or return 1
     end
-    __berth_call __direnv_export_eval; and __berth_call __mise_env_eval
+    __berth_call __direnv_export_eval; and __berth_check_envrc; and __berth_call __mise_env_eval
+end
+
+# direnv tells of a blocked .envrc only on entering its directory, but every run goes without it.
+# It is asked again only when the files that it watches have changed.
+function __berth_check_envrc
+    set -q DIRENV_WATCHES; and command -q direnv; or return 0
+    if test "$DIRENV_WATCHES" != "$__berth_watches"
+        set -g __berth_watches $DIRENV_WATCHES
+        set -g __berth_blocked (command direnv status 2>/dev/null | string match -r '^Found RC allowed (?:false|1)$')
+    end
+    test -z "$__berth_blocked"; or __berth_mark blocked
+    return 0
 end
 
 # In fish an interrupt ends only the function that it finds, and the run would go on without it.

@@ -18,7 +18,7 @@ __berth_hooks() {
 	__berth_follow_in || \return 1
 	if \[ -n "${__berth_exported_PS1+x}" ]; then \export PS1="$__berth_exported_PS1"; fi
 	if \[ -n "${__berth_exported_PS2+x}" ]; then \export PS2="$__berth_exported_PS2"; fi
-	if \command -v _direnv_hook >/dev/null; then _direnv_hook; fi
+	if \command -v _direnv_hook >/dev/null; then __berth_direnv; fi
 	if \command -v _mise_hook >/dev/null; then _mise_hook; fi
 	\return 0
 }

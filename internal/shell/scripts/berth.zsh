@@ -48,7 +48,7 @@ __berth_hooks() {
 		while [[ "${HISTFILE-} $HISTSIZE" != "$file" ]] && \fc -P; do \:; done
 	fi
 	__berth_call preexec "$typed" "$typed" "$typed"
-	if \typeset -f _direnv_hook >/dev/null; then _direnv_hook; fi
+	if \typeset -f _direnv_hook >/dev/null; then __berth_direnv; fi
 	if \typeset -f _mise_hook >/dev/null; then _mise_hook; fi
 	\return 0
 }

@@ -5,6 +5,20 @@
 
 __berth_mark() { \printf '\033]7433;%s;%s\007' "$__berth_nonce" "$1" >/dev/tty; }
 
+# direnv tells of a blocked .envrc only on entering its directory, but every run goes without it.
+# It is asked again only when the files that it watches have changed.
+__berth_direnv() {
+	_direnv_hook
+	\[ -n "${DIRENV_WATCHES-}" ] || \return 0
+	if \[ "$DIRENV_WATCHES" != "${__berth_watches-}" ]; then
+		__berth_watches=$DIRENV_WATCHES __berth_blocked=
+		case $(\command direnv status 2>/dev/null) in
+		*'Found RC allowed false'* | *'Found RC allowed 1'*) __berth_blocked=1 ;;
+		esac
+	fi
+	if \[ -n "$__berth_blocked" ]; then __berth_mark blocked; fi
+}
+
 # Takes away the variables that steered this shell, or one before it, to berth's files.
 __berth_forget_launch() {
 	if \[ "${ZDOTDIR-}" = "$__berth_dir/zsh" ]; then
