@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"berth/internal/fault"
+	"berth/internal/limits"
 	"berth/internal/plain"
 	"berth/internal/proto"
 )
@@ -29,6 +30,9 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Main executes a command line, without the program's name, and returns the exit code.
 func Main(args []string) int {
+	if len(args) > 2 && args[0] == limits.Subcommand {
+		return withLimits(args[1:])
+	}
 	root := rootFor(args)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(context.Background())

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"berth/internal/environ"
 	"berth/internal/envvar"
@@ -106,6 +107,28 @@ func (s Startup) start(kind Kind) []byte {
 	w.line(w.dialect.hello())
 	w.code(w.dialect.sourceIfThere(`"$__berth_dir/activation.` + string(kind) + `"`))
 	return w.unaliased()
+}
+
+// CallersVars takes out of the variables that a shell started with what Command put there.
+func CallersVars(env []string) []string {
+	dir := envvar.Get(env, "BERTH_PRIVATE")
+	env = slices.Clone(env)
+	for _, name := range []string{"ENV", "ZDOTDIR"} {
+		if !strings.HasPrefix(envvar.Get(env, name), dir+"/") || dir == "" {
+			continue
+		}
+		if old, ok := envvar.Lookup(env, "BERTH_"+name); ok {
+			env = envvar.Set(env, name, old)
+		} else {
+			env = envvar.Unset(env, name)
+		}
+	}
+	if dataDirs, ours := strings.CutPrefix(envvar.Get(env, "XDG_DATA_DIRS"), dir+":"); ours {
+		if env = envvar.Set(env, "XDG_DATA_DIRS", dataDirs); dataDirs == envvar.Get(env, "BERTH_DATA_DIRS") {
+			env = envvar.Unset(env, "XDG_DATA_DIRS")
+		}
+	}
+	return envvar.Unset(env, "BERTH_PRIVATE", "BERTH_ENV", "BERTH_ZDOTDIR", "BERTH_DATA_DIRS", "BERTH_LOGIN", nestedVariable)
 }
 
 // Command returns the arguments and variables that start the shell at path with the files in dir.

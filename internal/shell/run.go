@@ -2,12 +2,14 @@ package shell
 
 import (
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
 
 	"berth/internal/environ"
 	"berth/internal/envvar"
+	"berth/internal/limits"
 	"berth/internal/plain"
 )
 
@@ -28,6 +30,10 @@ type Run struct {
 	Vars, Exports []string
 	// Path lists folders that come first in PATH for this run only.
 	Path []string
+	// Limits are those that the command is to have in place of the shell's. A program takes them through
+	// the berth at the path Berth; a line only those that LineLimits keeps.
+	Limits limits.Limits
+	Berth  string
 	// Stdin is a file to read in place of the tty.
 	Stdin string
 	// History adds the command to the shell's history.
@@ -64,6 +70,11 @@ func (r Run) Script(kind Kind) []byte {
 		name, value, _ := strings.Cut(entry, "=")
 		w.let("run", name, value)
 	}
+	if len(r.Argv) == 0 {
+		for name, v := range LineLimits(r.Limits) {
+			w.line("__berth_limit", w.words(string(name), name.Format(v.Soft)))
+		}
+	}
 	w.line(w.returns(0))
 	w.line(tail)
 
@@ -87,10 +98,24 @@ func (r Run) Script(kind Kind) []byte {
 		program = "true"
 	} else {
 		w.set("__berth_form", "program")
-		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(r.Argv, r.reservedVars(kind)))
+		argv := r.Argv
+		if len(r.Limits) > 0 {
+			argv = r.Limits.Around(r.Berth, argv)
+		}
+		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(argv, r.reservedVars(kind)))
 	}
 	w.WriteString(fill(script(frame, kind), "@@", program+stdin, stdin))
 	return w.unaliased()
+}
+
+// LineLimits returns the limits that a shell can take for one line. The others cannot be taken back,
+// or could end the shell itself.
+func LineLimits(l limits.Limits) limits.Limits {
+	l = maps.Clone(l)
+	maps.DeleteFunc(l, func(name limits.Name, _ limits.Value) bool {
+		return name != limits.Umask && name != limits.OpenFiles && name != limits.Core && name != limits.Stack
+	})
+	return l
 }
 
 // program quotes a program and its arguments so that the first is not taken for an option. vars are

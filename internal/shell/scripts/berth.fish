@@ -68,6 +68,17 @@ function __berth_undo -a __berth_scope
     set -g __berth_conda
 end
 
+# __berth_limit NAME VALUE sets the umask or a soft limit until the run ends.
+function __berth_limit -a name value
+    if test $name = umask
+        set -gp __berth_limits "set -g umask $umask"
+        set -g umask $value
+    else
+        set -gp __berth_limits "builtin ulimit -S -$name "(builtin ulimit -S -$name)
+        builtin ulimit -S -$name $value
+    end
+end
+
 function __berth_path
     set -ga __berth_paths $argv[2]
     set -gx PATH $argv[2] $PATH
@@ -304,6 +315,10 @@ function __berth_end -a code
     set -e __berth_phase __berth_line
     set -e fish_trace
     __berth_undo run
+    for step in $__berth_limits
+        eval $step
+    end
+    set -e __berth_limits
     set -l left $PWD
     test $left != $__berth_pwd; and builtin cd -- $__berth_pwd 2>/dev/null; and __berth_follow $left
     status job-control $__berth_control

@@ -83,6 +83,22 @@ __berth_undo() {
 	\eval "$__berth_steps"
 }
 
+# __berth_limit NAME VALUE sets the umask or a soft limit for this run. Sizes are in KiB, but only
+# bash in its own mode counts a core file so.
+__berth_limit() {
+	case $1:$2:${BASH_VERSION:+bash}:${SHELLOPTS-}: in
+	c:unlimited:*) ;;
+	c:*:posix:* | c:"$2"::*) \set -- c $(($2 * 2)) ;;
+	esac
+	if \[ "$1" = umask ]; then
+		__berth_run_undo="\\umask $(\umask); ${__berth_run_undo-}"
+		\umask "$2"
+	else
+		__berth_run_undo="\\ulimit -S -$1 $(\ulimit -S "-$1"); ${__berth_run_undo-}"
+		\ulimit -S "-$1" "$2"
+	fi
+}
+
 # __berth_path N DIR puts DIR first on PATH, as the environment's entry number N.
 __berth_path() {
 	\eval "__berth_path_$1=\$2"
