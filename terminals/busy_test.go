@@ -211,7 +211,7 @@ func TestIfBusy(t *testing.T) {
 		assert.Equal(t, record.Running, long.Run.Record().State)
 
 		held := f.open()
-		f.atRest(held)
+		f.leftAlone(held)
 		held.Input([]byte("cat\r"))
 		_, err = f.Submit(request(BusyFail))
 		assert.True(t, fault.Is(err, fault.Busy), "%v", err)

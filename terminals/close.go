@@ -1,40 +1,18 @@
 package terminals
 
 import (
-	"errors"
 	"os"
 	"strconv"
-	"sync"
 	"syscall"
 	"time"
 
 	"berth/internal/fault"
 	"berth/internal/keeper"
 	"berth/internal/plain"
-	"berth/internal/proc"
 	"berth/internal/record"
 	"berth/internal/shell"
+	"berth/terminals/internal/lifecycle"
 )
-
-const (
-	// hangUpGrace is how long processes have between the hang-up and the kill.
-	hangUpGrace = 2 * time.Second
-	// drainPatience bounds the wait for a pty's last output, which an escaped process can keep open.
-	drainPatience = time.Second
-)
-
-// An ending is why a terminal closes, and so what becomes of its runs.
-type ending struct {
-	cause *fault.Error
-	// moveQueue sends the queued runs to a replacement.
-	moveQueue bool
-	// deliberate says that someone asked for it, so that the runs are cancelled rather than failed.
-	deliberate bool
-	// keep leaves the terminal's files for the next server to restore.
-	keep bool
-	// killed says that the shell was ended from outside.
-	killed bool
-}
 
 // Close ends the terminal's shell and all its processes, and returns when they are gone. Its runs
 // are cancelled.
@@ -42,162 +20,135 @@ func (t *Terminal) Close() { t.manager.Close(t) }
 
 // Close closes the terminals side by side, and returns when all their processes are gone.
 func (m *Manager) Close(terminals ...*Terminal) {
-	m.gate.do(func() {
-		for _, t := range terminals {
-			t.end(ending{cause: fault.New(fault.Closed, "terminal %s was closed", t.id), deliberate: true})
-		}
-	})
+	for _, t := range terminals {
+		t.end(lifecycle.Requested, fault.New(fault.Closed, "terminal %s was closed", t.id))
+	}
 	for _, t := range terminals {
 		<-t.closed
 	}
 }
 
 // end begins to close the terminal; its driver does the rest. The first ending stands.
-func (t *Terminal) end(e ending) {
-	t.mu.Lock()
-	first := t.claimEnding(e)
-	t.mu.Unlock()
-	if first {
-		t.announceEnding()
-	}
+func (t *Terminal) end(reason lifecycle.Reason, cause *fault.Error) {
+	t.endIf(func() bool { return t.life.End(lifecycle.Ending{Reason: reason, Cause: cause, At: time.Now()}) })
 }
 
-// claimEnding is called under the lock.
-func (t *Terminal) claimEnding(e ending) bool {
-	if t.ending != nil {
-		return false
-	}
-	t.ending = &e
-	return true
-}
-
-func (t *Terminal) announceEnding() {
-	m := t.manager
-	m.owners.Evict(t.spec.key(), t, t.ending.cause)
-	m.mu.Lock()
-	delete(m.terminals, t.id)
-	m.mu.Unlock()
-	m.emit(t.endEvent(Closing))
-	t.endLife()
+// endIf announces the ending, if claim has given the terminal one.
+func (t *Terminal) endIf(claim func() bool) (claimed bool) {
+	t.step(func() {
+		if !t.life.Hold() {
+			return
+		}
+		defer t.release()
+		if claimed = claim(); claimed {
+			defer t.cancel()
+			m := t.manager
+			m.owners.Evict(t.spec.key(), t, t.life.Ending().Cause)
+			m.mu.Lock()
+			delete(m.terminals, t.id)
+			m.mu.Unlock()
+			m.emit(t.endEvent(Closing))
+		}
+	})
+	return claimed
 }
 
 func (t *Terminal) endEvent(kind EventKind) Event {
-	event := Event{Kind: kind, Terminal: t, Killed: t.ending.killed}
-	if !isClosed(t.ready) && !t.ending.deliberate && !t.ending.moveQueue {
-		event.Err = t.ending.cause
+	e, ending := Event{Kind: kind, Terminal: t}, t.life.Ending()
+	if ending.Reason == lifecycle.Failed && !t.started() {
+		e.Err = ending.Cause
 	}
-	return event
-}
-
-// refuse ends a terminal that was never started.
-func (t *Terminal) refuse(cause *fault.Error) {
-	t.mu.Lock()
-	t.claimEnding(ending{cause: cause, deliberate: true})
-	t.mu.Unlock()
-	t.manager.owners.Evict(t.spec.key(), t, cause)
-	t.endLife()
-	close(t.closed)
+	if ending.Reason == lifecycle.Killed {
+		e.Killed, e.KeptUntil = true, ending.At.Add(keepKilledFor)
+	}
+	return e
 }
 
 // turnAway deals with a run that was queued in a terminal that is closing.
 func (t *Terminal) turnAway(r *Run) {
-	t.manager.gate.enter()
-	defer t.manager.gate.leave()
-	<-t.life.Done()
-	switch e := t.ending; {
-	case r.errand:
+	switch e := t.life.Ending(); {
+	case r.internal():
 	case r.stopped.Load() != nil:
 		r.finish(*r.stopped.Load())
-	case e.moveQueue:
+	case e.Reason >= lifecycle.Replaced:
 		t.manager.move(r, t)
-	case e.deliberate:
-		r.finish(cancelled(fault.New(e.cause.Code, "%s before the run started", e.cause.Message)))
+	case e.Reason == lifecycle.Failed:
+		r.finish(failed(e.Cause))
 	default:
-		r.finish(failed(e.cause)())
+		r.finish(cancelled(fault.New(e.Cause.Code, "%s before the run started", e.Cause.Message)))
 	}
 }
 
-// tearDown closes the terminal. status is set if that is because its shell has exited.
-func (d *driver) tearDown(status *keeper.Status) {
+// tearDown does the closing. Each part is a step of its own, so that a panic in one spares the rest.
+func (d *driver) tearDown() {
 	defer d.manager.working.Done()
 	defer close(d.closed)
-	d.manager.gate.enter()
-	defer d.manager.gate.leave()
-	<-d.life.Done()
-	d.manager.gate.leave() // a launch that is under way must be able to finish
-	d.launching.Wait()
-	d.manager.gate.enter()
-
-	d.mu.Lock()
-	link, active := d.link, d.active
-	unclaimed := active != nil && active.phase < begun
-	d.mu.Unlock()
-	if unclaimed && link.machine != nil {
-		d.withdraw(active, false)
+	d.background.Wait()
+	emptyQueue := func() {
+		for _, r := range d.queue.remove(func(*Run) bool { return true }) {
+			d.step(func() { d.turnAway(r) })
+		}
 	}
-	for _, r := range d.dequeue(func(*Run) bool { return true }) {
-		d.turnAway(r)
-	}
-	if link != nil {
-		d.endProcesses(link, active)
-	}
-	d.mu.Lock()
-	active, d.active = d.active, nil
-	d.saver.stop()
-	d.mu.Unlock()
-	if active != nil {
-		d.finish(active, active.run.settle(d.fateOf(active, status)))
-	}
-	if link != nil {
-		link.Release()
-	}
-	_ = os.RemoveAll(d.privateDir()) // what stays goes with the server's folder
-	d.forget()
-	d.notify()
-	d.manager.emit(d.endEvent(Closed))
+	d.step(func() {
+		if a := d.queue.state().attempt; a != nil && a.stage() < claimed && d.process.Shell().Reached() {
+			d.withdraw(a)
+		}
+		emptyQueue()
+		d.endProcesses()
+		if a := d.queue.state().attempt; a != nil && a.stage() != over {
+			stage := a.stage()
+			a.advance(concluding)
+			d.step(func() { d.finish(a.run, a.run.settle(d.fateOf(a, stage))) })
+		}
+		d.removeShell()
+		d.forget()
+		d.screen.Repaint()
+		// A request that had the terminal in hand may still bring a run.
+		for emptyQueue(); !d.life.Move(lifecycle.Closing, lifecycle.Closed); emptyQueue() {
+			<-d.woken
+		}
+		d.manager.emit(d.endEvent(Closed))
+	})
 }
 
 // endProcesses returns once every process is gone and all their output has been read.
-func (d *driver) endProcesses(link *link, active *attempt) {
-	if active != nil {
-		active.run.relax()
+func (d *driver) endProcesses() {
+	sh, r := d.process.Shell(), d.queue.state().running()
+	if !sh.Started() {
+		return
 	}
-	if d.isFar() && link.machine != nil {
-		_ = link.machine.Close() // it ends the processes over there, unless the connection has dropped
+	r.relax()
+	sh.End()
+	if r.relax(); !sh.Drain() && r != nil {
+		r.markTruncated()
 	}
-	proc.EndTree(link.PID, hangUpGrace)
-	if active != nil {
-		active.run.relax()
-	}
-	select {
-	case <-link.drained:
-	case <-time.After(drainPatience):
-		if active != nil {
-			active.run.update(func(run *record.Run) { run.Truncated = true })
-		}
-	}
-	_ = link.Pty.Close()
+	_ = sh.Pty.Close()
 }
 
-// endingFor explains a shell that has exited by itself.
-func (d *driver) endingFor(status keeper.Status) ending {
-	d.mu.Lock()
-	link, kind := d.link, d.prompt.kind
-	d.mu.Unlock()
-	if isClosed(d.ready) {
-		cause := fault.New(fault.Closed, "the shell of terminal %s %s", d.id, describe(status))
-		return ending{cause: cause, moveQueue: true, killed: wasKilled(status, kind)}
+func (d *driver) removeShell() {
+	if sh := d.process.Shell(); sh.Started() {
+		sh.Release()
 	}
-	select {
-	case <-link.drained: // its last words are on the screen, and a Fail mark has been heard
-	case <-time.After(drainPatience):
+	_ = os.RemoveAll(d.privateDir()) // what stays goes with the server's folder
+}
+
+// shellExited explains a shell that has ended by itself.
+func (d *driver) shellExited(status keeper.Status) {
+	if d.life.Phase() < lifecycle.Prompted {
+		d.process.Shell().Drain() // its last line and its last mark tell how far it came
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.isFar() {
-		return ending{cause: fault.New(fault.BadEnvironment, "cannot reach %s%s", plain.Printable(d.spec.Env.ID), d.lastWords())}
+	switch {
+	case d.life.Phase() >= lifecycle.Prompted:
+		reason := lifecycle.Replaced
+		if d.exit = &status; wasKilled(status, d.prompt.State().Kind) {
+			reason = lifecycle.Killed
+		}
+		d.end(reason, fault.New(fault.Closed, "the shell of terminal %s %s", d.id, describe(status)))
+	case d.isFar():
+		d.giveUpStart(fault.New(fault.BadEnvironment, "cannot reach %s%s", plain.Printable(d.spec.Env.ID), d.screen.QuoteLastLine()))
+	default:
+		d.giveUpStart(fault.New(fault.BadShell, "%s %s before its first prompt%s", plain.Printable(d.program.path), describe(status), d.screen.QuoteLastLine()))
 	}
-	return ending{cause: fault.New(fault.BadShell, "%s %s before its first prompt%s", plain.Printable(d.program.path), describe(status), d.lastWords())}
 }
 
 func describe(status keeper.Status) string {
@@ -214,66 +165,37 @@ func describe(status keeper.Status) string {
 const sshFailure = 255
 
 // fateOf is the outcome of a run that was active when its terminal closed.
-func (d *driver) fateOf(a *attempt, status *keeper.Status) outcome {
+func (d *driver) fateOf(a *attempt, stage stage) outcome {
+	e, status, kind := d.life.Ending(), d.exit, d.prompt.State().Kind
 	var onFile outcome
 	known := false
 	if !d.isFar() {
 		onFile, known = d.statusOnFile(a)
 	}
-	switch e := d.ending; {
+	switch {
 	case known && onFile.state != record.Lost:
 		return onFile
-	case e.keep:
+	case e.Reason == lifecycle.Suspended:
 		return lost("the server was shut down during the run")
-	case e.deliberate:
-		return cancelled(e.cause)
+	case e.Reason == lifecycle.Requested:
+		return cancelled(e.Cause)
 	case status == nil:
-		return lost("%s during the run", e.cause.Message)
+		return lost("%s during the run", e.Cause.Message)
 	}
 	// A line can end its shell, by exec or by an exit that berth could not catch, and the shell's
 	// status is then the line's. Of the signals, only Ctrl-C is sure not to have been aimed at the shell.
-	own := a.phase == started && len(a.run.request.Argv) == 0 && status.Known && (status.Signal == 0 || status.Signal == syscall.SIGINT)
+	ownStatus := stage == started && len(a.run.request.Argv) == 0 && status.Known && (status.Signal == 0 || status.Signal == syscall.SIGINT)
 	// An interactive zsh or fish may answer a signal by exiting with 0 or 1.
-	own = own && (!known && !d.isFar() || status.Code > 1 || d.prompt.kind != shell.Zsh && d.prompt.kind != shell.Fish)
+	ownStatus = ownStatus && (!known && !d.isFar() || status.Code > 1 || kind != shell.Zsh && kind != shell.Fish)
 	if far := d.spec.Env.Far; far != nil {
 		// A wrapper that loses its connection may exit with any code, 0 included.
-		own = own && far.SSH != "" && status.Code != sshFailure
-		if !own {
+		ownStatus = ownStatus && far.SSH != "" && status.Code != sshFailure
+		if !ownStatus {
 			return lost("the connection to %s ended during the run", plain.Printable(d.spec.Env.ID))
 		}
 	}
-	if own {
+	if ownStatus {
 		return outcome{state: record.Done, code: status.Code}
 	}
-	return lost("%s during the run", d.ending.cause.Message)
-}
-
-// Shutdown closes every terminal and returns when all their processes are gone. With keep, it
-// saves them first, for the next server to restore.
-func (m *Manager) Shutdown(keep bool) {
-	m.mu.Lock()
-	m.stopping, m.keeping = true, keep
-	departed := m.departed
-	m.departed = nil
-	m.mu.Unlock()
-	m.Resume()
-	for id, timer := range departed {
-		if timer.Stop(); !keep {
-			m.removeFiles(id)
-		}
-	}
-	var saving sync.WaitGroup
-	for _, t := range m.List() {
-		saving.Go(func() {
-			if keep {
-				m.saved(t.saveScreen())
-			}
-			t.end(ending{cause: fault.New(fault.Stopping, "the server was stopped"), deliberate: true, keep: keep})
-		})
-	}
-	saving.Wait()
-	m.owners.Close()
-	m.working.Wait()
-	m.saved(errors.Join(m.records.Close(), m.terminalIDs.Close(), m.runIDs.Close()))
-	_ = os.RemoveAll(m.privateDir())
+	return lost("%s during the run", e.Cause.Message)
 }

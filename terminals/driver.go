@@ -1,15 +1,16 @@
 package terminals
 
 import (
+	"cmp"
 	"context"
-	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
 	"berth/internal/fault"
 	"berth/internal/keeper"
 	"berth/internal/shell"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/prompt"
 )
 
 // handOverAfter is how long a person's program may hold an owner before a fresh terminal takes the key.
@@ -18,214 +19,182 @@ const handOverAfter = time.Second
 // A driver makes a terminal's decisions. Its fields belong to its goroutine.
 type driver struct {
 	*Terminal
-	// launching counts the goroutines that must end before the terminal is torn down.
-	launching sync.WaitGroup
-	launched  bool
-	// abortLaunch ends the launch, and launchFailed delivers why it did not succeed.
+	// background counts the goroutines that must end before the shell is dropped.
+	background sync.WaitGroup
+	// abortLaunch is nil until this driver launches a shell; launchFailed delivers why that failed.
 	abortLaunch  context.CancelFunc
 	launchFailed chan *fault.Error
+	// exit is how the shell ended, if it did so by itself.
+	exit *keeper.Status
 	// heldSince is when runs began to wait for a person's program, or zero.
 	heldSince time.Time
-	// last is the attempt whose files have yet to be removed.
-	last *attempt
-	// syncing says that the shell's sync file exists.
-	syncing bool
+	// files are those of the latest attempt or sync that have yet to be removed.
+	files []string
+	// turns is the prompt's count when that was last reported.
+	turns uint64
 	// idleLooks counts looks in a row that found the shell asleep without having answered berth's key.
 	idleLooks int
+	// occupant is what kept the terminal from being idle at the sweep's last look.
+	occupant occupant
 }
 
 // drive is the terminal's driver. It sleeps until something happens or its next step is due.
 func (t *Terminal) drive() {
-	d := &driver{Terminal: t, abortLaunch: func() {}, launchFailed: make(chan *fault.Error, 1)}
-	if t.startOver {
-		t.manager.gate.do(d.dropShell)
+	d := &driver{Terminal: t, launchFailed: make(chan *fault.Error, 1)}
+	defer d.tearDown()
+	if t.queue.state().attempt != nil {
+		d.files = []string{shell.RunFile}
 	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
+		timer.Stop()
+		t.step(func() {
+			if due := d.decide(time.Now()); !due.IsZero() {
+				timer.Reset(time.Until(due))
+			}
+		})
 		var exit <-chan keeper.Status
-		t.mu.Lock()
-		if t.link != nil {
-			exit = t.link.Exit
+		if sh := t.process.Shell(); sh.Started() {
+			exit = sh.Exit
 		}
-		t.mu.Unlock()
 		select {
 		case <-t.woken:
 		case <-timer.C:
 		case cause := <-d.launchFailed:
-			if !d.relapse(cause) {
-				t.manager.gate.do(func() { d.end(ending{cause: cause}) })
-			}
+			t.step(func() { d.giveUpStart(cause) })
 		case status := <-exit:
-			if e := d.endingFor(status); !d.relapse(e.cause) {
-				t.manager.gate.do(func() { d.end(e) })
-				d.tearDown(&status)
-				return
-			}
-		case <-t.life.Done():
-			d.tearDown(nil)
+			t.step(func() { d.shellExited(status) })
+		case <-t.ctx.Done():
 			return
 		}
-		timer.Stop()
-		t.manager.gate.do(func() {
-			defer t.endOnPanic()
-			if due := d.step(time.Now()); !due.IsZero() {
-				timer.Reset(time.Until(due))
-			}
-		})
 	}
 }
 
-// endOnPanic keeps a fault in one terminal from reaching the others.
-func (t *Terminal) endOnPanic() {
-	if cause := recover(); cause != nil {
-		t.manager.options.Log.Error("a terminal failed", "terminal", t.id.String(), "stack", string(debug.Stack()))
-		t.end(ending{cause: fault.New(fault.Internal, "terminal %s failed: %v", t.id, cause)})
-	}
-}
-
-// step does what can be done now, and returns when the next thing is due, or zero.
-func (d *driver) step(now time.Time) time.Time {
-	d.mu.Lock()
-	active, unsaved, ending := d.active, d.prompt.unsaved, d.ending != nil
-	dormant, link := d.restored != nil && !d.restored.roused, d.link
-	d.prompt.unsaved = false
-	d.mu.Unlock()
-	if ending {
-		return time.Time{}
-	}
-	if unsaved {
-		d.save()
-		d.emit(Changed)
-	}
-	if dormant {
+// decide does what can be done now, and returns when the next thing is due, or zero.
+func (d *driver) decide(now time.Time) (due time.Time) {
+	switch d.life.Phase() {
+	case lifecycle.Dormant:
 		return d.sweepIfDue(now)
+	case lifecycle.Resetting:
+		d.dropShell()
+		d.life.Move(lifecycle.Resetting, lifecycle.Starting)
+		return now
+	case lifecycle.Starting:
+		d.launchOnce()
+		due = sooner(d.failIfNotReady(now), d.promptIfSettled(now))
+	case lifecycle.Prompted:
+		d.becomeReady()
+	case lifecycle.Ready:
+	default:
+		return due
 	}
-	if !d.launched && (link == nil || link.machine == nil) {
-		d.bringUp()
+	d.save()
+	if turns := d.prompt.State().Turns; turns != d.turns {
+		d.turns = turns
+		d.emit(Event{Kind: Changed})
 	}
-	due := sooner(d.failIfNotReady(now), d.readyIfSettled(now))
-	if active != nil {
-		d.last = active
-		return sooner(due, d.attend(active, now))
-	}
-	d.tidy()
-	return sooner(due, d.serve(now))
-}
-
-func (d *driver) bringUp() {
-	ctx, abort := context.WithCancel(d.life)
-	d.launched, d.abortLaunch = true, abort
-	d.launching.Go(func() {
-		defer d.endOnPanic()
-		if err := d.launch(ctx); err != nil {
-			d.launchFailed <- fault.From(err)
+	if a := d.queue.state().attempt; a != nil {
+		switch a.stage() {
+		case over:
+			d.tidy(a)
+		case concluding:
+			return due
+		default:
+			return sooner(due, d.attend(a, now))
 		}
-	})
+	}
+	return sooner(due, d.serve(now))
 }
 
 // failIfNotReady gives up on runs that have waited too long for the first prompt.
 func (d *driver) failIfNotReady(now time.Time) (due time.Time) {
 	limit := d.manager.settings().StartTimeout
-	if limit <= 0 || isClosed(d.ready) {
-		return due
-	}
-	for _, r := range d.dequeue(func(r *Run) bool {
+	for _, r := range d.queue.remove(func(r *Run) bool {
 		deadline := r.arrived.Add(limit)
-		if r.errand || now.Before(deadline) {
-			due = sooner(due, later(deadline, now.Add(lookAgain)))
-			return false
+		if limit > 0 && !r.internal() && now.Before(deadline) {
+			due = sooner(due, deadline)
 		}
-		return true
+		return limit > 0 && !r.internal() && !now.Before(deadline)
 	}) {
-		r.finish(failed(d.notReady(limit))())
+		r.finish(failed(d.notReady(limit)))
 	}
 	return due
 }
 
-// dequeue removes and returns the queued runs that match. match runs under the lock.
-func (t *Terminal) dequeue(match func(*Run) bool) (removed []*Run) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.queue = slices.DeleteFunc(t.queue, func(r *Run) bool {
-		if !match(r) {
-			return false
-		}
-		removed = append(removed, r)
-		return true
-	})
-	return removed
-}
-
-// serve starts the next run if the shell is free, or else does the chores.
+// serve starts the next run if the shell is free, or else brings the shell up to date.
 func (d *driver) serve(now time.Time) time.Time {
-	d.mu.Lock()
 	var next *Run
-	if len(d.queue) > 0 && (d.queue[0].errand || isClosed(d.ready)) {
-		next = d.queue[0]
+	ready, p := d.life.Phase() == lifecycle.Ready, d.prompt.State()
+	if waiting := d.queue.state().waiting; len(waiting) > 0 && (ready || waiting[0].internal()) {
+		next = waiting[0]
 	}
-	p, stale := d.prompt, len(d.agent.pending) > 0
-	d.mu.Unlock()
-
-	if !p.pressedAt.IsZero() {
-		return d.awaitAnswer(p.pressedAt, now)
+	if !p.PressedAt.IsZero() {
+		return d.awaitAnswer(p.PressedAt, now)
 	}
 	d.idleLooks = 0
-	if link, _ := d.process(); d.syncing && link != nil {
-		d.syncing = false
-		_ = link.machine.Remove(shell.SyncFile) // left there, it is only read again
-	}
-	chores := p.aside || stale || !p.mergeAt.IsZero() && !now.Before(p.mergeAt)
-	if next == nil && (!chores || !p.wasReady || !d.runnable()) {
+	d.removeFiles()
+	behind := p.PutBack != "" || len(d.followed.undelivered()) > 0 || !p.MergeAt.IsZero() && !now.Before(p.MergeAt)
+	if next == nil && (!behind || !ready || !d.runnable()) {
 		d.heldSince = time.Time{}
-		return sooner(p.mergeAt, d.sweepIfDue(now))
+		return sooner(p.MergeAt, d.sweepIfDue(now))
 	}
 	v := d.judge(now)
 	switch {
-	case v.free && (next == nil || p.aside && !p.kind.BindsKey()):
-		d.doChores(v)
+	case v.Shell == prompt.Free && (next == nil || p.PutBack != "" && !p.Kind.BindsKey()):
+		d.catchUp(v)
 		return now
-	case v.free:
+	case v.Shell == prompt.Free:
 		d.heldSince = time.Time{}
 		d.attempt(next, v)
 		return now
-	case next == nil && v.held:
-		return time.Time{} // chores can wait for the next prompt
-	case !v.held:
-		if p.state != atPrompt {
+	case v.Shell == prompt.Soon:
+		if p.Position != prompt.AtPrompt {
 			d.heldSince = time.Time{}
 		}
-		return v.retry
+		return v.Retry
+	case next == nil:
+		return time.Time{} // catching up can wait for the next prompt
 	}
-	return sooner(v.retry, d.handOverIfDue(now))
+	return sooner(v.Retry, d.handOverIfDue(now))
+}
+
+func (t *Terminal) judge(now time.Time) prompt.Verdict {
+	return t.prompt.Judge(t.process.Shell(), t.keyboard.Waiting, now)
+}
+
+// heldByPerson leaves out the pause after typing: it asks who has the shell, not when to press a key.
+func (t *Terminal) heldByPerson() bool {
+	return t.judge(time.Now().Add(prompt.TypingPause)).Shell == prompt.Held
 }
 
 // handOverIfDue moves the runs that need not wait for a person's program to a fresh owner of the
 // key. This terminal stays the person's.
 func (d *driver) handOverIfDue(now time.Time) time.Time {
-	if d.heldSince.IsZero() {
-		d.heldSince = now
-	}
+	d.heldSince = cmp.Or(d.heldSince, now)
 	if due := d.heldSince.Add(handOverAfter); now.Before(due) {
 		return due
 	}
-	if d.isDeaf() {
-		d.end(ending{cause: fault.New(fault.BadShell, "the shell of terminal %s does not answer berth's key, Ctrl-^", d.id).
-			WithHint("A start-up file may have taken over its prompt or its line editor. Run 'berth doctor', or set shell in the config.")})
+	// If a new shell that nobody has used ignores berth's key, so would the next.
+	p := d.prompt.State()
+	if _, byPerson := d.usage.state(); d.abortLaunch != nil && p.Runs == 0 && p.Unanswered > 0 && p.TypedAt.IsZero() && !byPerson && !d.restoring() {
+		d.end(lifecycle.Failed, fault.New(fault.BadShell, "the shell of terminal %s does not answer berth's key, Ctrl-^", d.id).
+			WithHint("A start-up file may have taken over its prompt or its line editor. Run 'berth doctor', or set shell in the config."))
 		return time.Time{}
 	}
 	// No run may be admitted in between, or it could overtake those that are moving.
-	d.admission.Lock()
-	defer d.admission.Unlock()
-	for _, r := range d.dequeue((*Run).mayMove) {
+	d.queue.admission.Lock()
+	defer d.queue.admission.Unlock()
+	for _, r := range d.queue.remove((*Run).mayMove) {
 		d.manager.move(r, d.Terminal)
 	}
 	return time.Time{}
 }
 
-// isDeaf reports whether a new shell that nobody has used ignores berth's key, as the next one would.
-func (d *driver) isDeaf() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.launched && !d.prompt.served && d.prompt.unanswered > 0 && d.prompt.typedAt.IsZero() && !d.usage.byPerson && d.restored == nil
+// sooner returns the earlier of two times, of which zero means never.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }

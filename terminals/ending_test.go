@@ -177,15 +177,11 @@ func TestACommandThatEndedBehindASlowCallerWaitsForNothing(t *testing.T) {
 	slow := f.submit(Request{Argv: []string{"sh", "-c", fill}, Format: PlainText})
 	f.eventually("the reader is held back", slow.Run.backedUp)
 	f.write(filepath.Join(f.spec.Dir, "go"), "")
-	link, pid := terminal.process()
 	f.eventually("the shell is at its prompt", func() bool {
-		look, err := link.machine.Look(pid)
+		look, err := terminal.process.Shell().Inspect()
 		return err == nil && awaitsInput(look)
 	})
-	terminal.mu.Lock()
-	active := terminal.active
-	terminal.mu.Unlock()
-	assert.False(t, terminal.commandAwaitsInput(active))
+	assert.False(t, terminal.commandAwaitsInput(terminal.queue.state().attempt))
 	assert.Len(t, f.await(slow).output, streamRoom)
 }
 

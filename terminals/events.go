@@ -1,8 +1,6 @@
 package terminals
 
 import (
-	"slices"
-	"sync"
 	"time"
 
 	"berth/internal/fault"
@@ -21,10 +19,12 @@ type Event struct {
 	Screen vt.Event
 	// Place is set for Opened.
 	Place Place
-	// Err is set for Closed if the terminal failed to start.
+	// Err is set for Closing and Closed if the terminal failed to start.
 	Err *fault.Error
-	// Killed is set for Closed if the shell was ended from outside, as when the machine shuts down.
-	Killed bool
+	// Killed is set for both if the shell was ended from outside, as when the machine shuts down.
+	// The next server then restores the terminal if this one ends before KeptUntil.
+	Killed    bool
+	KeptUntil time.Time
 }
 
 // EventKind says what an Event reports.
@@ -32,9 +32,10 @@ type EventKind uint8
 
 // The kinds of event.
 const (
-	// Opened comes before the request that created the terminal returns.
+	// Opened is a terminal's first event. It comes before the request that created it returns.
 	Opened EventKind = iota
 	Ready
+	// Closed is its last, once its runs have ended and its processes are gone.
 	Closed
 	// OwnerChanged names a terminal that took its key from another.
 	OwnerChanged
@@ -54,62 +55,26 @@ const (
 
 // Observe calls f with every event until cancel is called. f runs on the goroutine that caused the
 // event: it may read a terminal, but must not block or submit runs.
-func (m *Manager) Observe(f func(Event)) (cancel func()) { return m.observers.add(f) }
+func (m *Manager) Observe(f func(Event)) (cancel func()) { return m.observers.Add(f) }
 
 func (m *Manager) emit(e Event) {
 	e.Time = time.Now()
-	for _, observe := range m.observers.list() {
+	for _, observe := range m.observers.List() {
 		(*observe)(e)
 	}
 }
 
-func (t *Terminal) emit(kind EventKind) { t.manager.emit(Event{Kind: kind, Terminal: t}) }
-
-// callbacks is a list that can be called without a lock while it is being changed.
-type callbacks[F any] struct {
-	mu  sync.Mutex
-	all []*F // replaced, never changed in place
-}
-
-func (c *callbacks[F]) add(f F) (remove func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.all = append(slices.Clip(c.all), &f)
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.all = slices.DeleteFunc(slices.Clone(c.all), func(other *F) bool { return other == &f })
+// emit delivers an event after the terminal's Opened and before its Closed, or not at all.
+func (t *Terminal) emit(e Event) {
+	if t.life.Hold() {
+		defer t.release()
+		e.Terminal = t
+		t.manager.emit(e)
 	}
 }
 
-func (c *callbacks[F]) list() []*F {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.all
-}
-
-// A beacon wakes everyone who waits for the next change. Its owner's lock guards it.
-type beacon struct{ next chan struct{} }
-
-func (b *beacon) wait() <-chan struct{} {
-	if b.next == nil {
-		b.next = make(chan struct{})
-	}
-	return b.next
-}
-
-func (b *beacon) fire() {
-	if b.next != nil {
-		close(b.next)
-		b.next = nil
-	}
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
+func (t *Terminal) release() {
+	if t.life.Release() {
+		t.wake()
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"syscall"
 	"testing"
 
+	"berth/terminals/internal/prompt"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -32,16 +34,10 @@ func TestCtrlCAfterARunMakesFishRepeatItsPromptMark(t *testing.T) {
 	f.configure(func(s *Settings) { s.History = false })
 	terminal := f.open()
 	f.expect(f.run("true"), 0, "")
-	atItsPrompt := func() bool {
-		terminal.mu.Lock()
-		defer terminal.mu.Unlock()
-		return terminal.prompt.state == atPrompt
-	}
+	atItsPrompt := func() bool { return terminal.prompt.State().Position == prompt.AtPrompt }
 	f.eventually("the prompt is marked", atItsPrompt)
 	// As if the tty had dropped the mark.
-	terminal.mu.Lock()
-	terminal.prompt.enter(returning)
-	terminal.mu.Unlock()
+	terminal.prompt.Change(func(s *prompt.State) { s.Enter(prompt.Returning) })
 	terminal.Input([]byte{3})
 	f.eventually("the prompt is marked again", atItsPrompt)
 }

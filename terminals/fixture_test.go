@@ -21,6 +21,7 @@ import (
 	"berth/internal/record"
 	"berth/internal/testenv"
 	"berth/internal/vt"
+	"berth/terminals/internal/prompt"
 )
 
 func TestMain(m *testing.M) {
@@ -82,14 +83,14 @@ func inEachShell(t *testing.T, test func(*testing.T, *fixture), shells ...string
 
 // startup writes the user's start-up file.
 func (f *fixture) startup(lines string) {
-	name, prompt := "."+f.shell+"rc", "PS1='ready> '"
+	name, setPrompt := "."+f.shell+"rc", "PS1='ready> '"
 	switch f.shell {
 	case "dash":
 		name = ".shrc"
 	case "fish":
-		name, prompt = ".config/fish/config.fish", "set fish_greeting; function fish_prompt; printf 'ready> '; end"
+		name, setPrompt = ".config/fish/config.fish", "set fish_greeting; function fish_prompt; printf 'ready> '; end"
 	}
-	f.write(filepath.Join(f.home, name), prompt+"\n"+lines+"\n")
+	f.write(filepath.Join(f.home, name), setPrompt+"\n"+lines+"\n")
 }
 
 func (f *fixture) write(path, text string) {
@@ -224,13 +225,12 @@ func (f *fixture) endsWith(t *Terminal, text string) (screen string) {
 	return screen
 }
 
-// atRest waits until berth has heard the prompt's mark, which follows its text, and has no key left to press.
-func (f *fixture) atRest(t *Terminal) {
+// leftAlone waits until berth has heard the prompt's mark, which follows its text, and has no key left to press.
+func (f *fixture) leftAlone(t *Terminal) {
 	f.t.Helper()
 	f.eventually("the shell is left alone at its prompt", func() bool {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.prompt.state == atPrompt && t.prompt.mergeAt.IsZero() && t.prompt.pressedAt.IsZero()
+		p := t.prompt.State()
+		return p.Position == prompt.AtPrompt && p.MergeAt.IsZero() && p.PressedAt.IsZero()
 	})
 }
 
@@ -238,8 +238,7 @@ func (f *fixture) atRest(t *Terminal) {
 func (f *fixture) inForeground(t *Terminal, program string) {
 	f.t.Helper()
 	f.eventually(program+" has the terminal", func() bool {
-		link, _ := t.process()
-		group, _ := proc.Foreground(link.Pty)
+		group, _ := proc.Foreground(t.process.Shell().Pty)
 		info, _ := proc.Stat(group)
 		return info.Name == program
 	})
@@ -250,4 +249,13 @@ func (f *fixture) screens() (all string) {
 		all += "--- " + t.id.String() + " " + t.Info().State.String() + "\n" + screenOf(t) + "\n"
 	}
 	return all
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }

@@ -1,12 +1,16 @@
 package terminals
 
 import (
+	"runtime/debug"
 	"sync"
 	"time"
+
+	"berth/internal/fault"
+	"berth/terminals/internal/lifecycle"
 )
 
-// A gate lets an upgrade stop the world between two steps. Every step that changes what is saved
-// runs inside it. Unlike a read lock, a step may enter it again, since it shuts only when empty.
+// A gate lets an upgrade stop the world between two steps. Unlike a read lock, a step may enter it
+// again, since it shuts only when empty.
 type gate struct {
 	mu      sync.Mutex
 	changed sync.Cond
@@ -18,41 +22,46 @@ type gateState uint8
 
 const (
 	gateOpen gateState = iota
-	// gateShutting turns away the ptys' readers, which would otherwise never all be outside at once.
+	// gateShutting holds back the ptys' readers, which would otherwise never all be outside at once.
 	gateShutting
 	gateShut
 )
 
-func newGate() *gate {
-	g := &gate{}
-	g.changed.L = &g.mu
-	return g
+// step is the one way into the gate. Whatever changes what is saved runs as a step.
+func (m *Manager) step(f func()) {
+	m.gate.when(gateShut, func() { m.gate.inside++ })
+	defer m.gate.when(gateShut, func() { m.gate.inside-- })
+	f()
 }
 
-func (g *gate) enter()       { g.enterBefore(gateShut) }
-func (g *gate) enterToRead() { g.enterBefore(gateShutting) }
+// step is the manager's, except that a panic ends this terminal and nothing else.
+func (t *Terminal) step(f func()) {
+	defer t.endOnPanic()
+	t.manager.step(f)
+}
 
-func (g *gate) enterBefore(state gateState) {
+func (t *Terminal) endOnPanic() {
+	if cause := recover(); cause != nil {
+		t.manager.options.Log.Error("a terminal failed", "terminal", t.id.String(), "stack", string(debug.Stack()))
+		t.end(lifecycle.Failed, fault.New(fault.Internal, "terminal %s failed: %v", t.id, cause))
+	}
+}
+
+// after is a timer whose work is a step.
+func (t *Terminal) after(wait time.Duration, f func()) *time.Timer {
+	return time.AfterFunc(wait, func() { t.step(f) })
+}
+
+// when makes a change once the gate is short of a state.
+func (g *gate) when(shortOf gateState, change func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for g.state >= state {
+	for g.state >= shortOf {
 		g.changed.Wait()
 	}
-	g.inside++
-}
-
-func (g *gate) leave() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.inside--; g.inside == 0 && g.state == gateShutting {
+	if change(); g.state != gateOpen {
 		g.changed.Broadcast()
 	}
-}
-
-func (g *gate) do(step func()) {
-	g.enter()
-	defer g.leave()
-	step()
 }
 
 // shut waits until nobody is inside, and reports false if that takes longer than patience. It calls
@@ -60,17 +69,12 @@ func (g *gate) do(step func()) {
 func (g *gate) shut(patience time.Duration, evict func()) bool {
 	g.set(gateShutting)
 	evict()
-	expired := false
-	defer time.AfterFunc(patience, func() {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		expired = true
-		g.changed.Broadcast()
-	}).Stop()
+	deadline := time.Now().Add(patience)
+	defer time.AfterFunc(patience, func() { g.when(gateShut, func() {}) }).Stop()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for g.inside > 0 {
-		if expired {
+		if !time.Now().Before(deadline) {
 			return false
 		}
 		g.changed.Wait()
@@ -84,10 +88,4 @@ func (g *gate) set(state gateState) {
 	defer g.mu.Unlock()
 	g.state = state
 	g.changed.Broadcast()
-}
-
-func (g *gate) isOpen() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.state == gateOpen
 }

@@ -10,21 +10,19 @@ import (
 
 func TestGateGivesUpOnAStuckStepAndOpensAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGate()
-		g.enter()
+		var m Manager
+		g, stuck, read := &m.gate, make(chan struct{}), make(chan struct{})
+		g.changed.L = &g.mu
+		go m.step(func() { <-stuck })
+		synctest.Wait()
 		assert.False(t, g.shut(time.Second, func() {}))
 
-		read := make(chan struct{})
-		go func() {
-			g.enterToRead()
-			close(read)
-			g.leave()
-		}()
+		go g.when(gateShutting, func() { close(read) })
 		synctest.Wait()
 		assert.False(t, isClosed(read))
 		g.set(gateOpen)
 		<-read
 
-		assert.True(t, g.shut(time.Second, g.leave))
+		assert.True(t, g.shut(time.Second, func() { close(stuck) }))
 	})
 }

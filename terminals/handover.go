@@ -1,13 +1,18 @@
 package terminals
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/record"
+	"berth/internal/shell"
 	"berth/internal/store"
+	"berth/internal/vt"
+	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/screen"
 )
 
 // handover is what a paused manager leaves its successor beyond the ordinary records, so that an
@@ -22,18 +27,21 @@ type handover struct {
 type handedTerminal struct {
 	Screen []byte `json:"screen"`
 	// HeldOutput may be the start of a mark; Input has yet to be written to the pty.
-	HeldOutput []byte       `json:"held_output,omitempty"`
-	Input      []byte       `json:"input,omitempty"`
-	State      promptState  `json:"state"`
-	Aside      bool         `json:"aside,omitzero"`
-	AsideText  []byte       `json:"aside_text,omitempty"`
-	Attempt    string       `json:"attempt,omitzero"`
-	Phase      phase        `json:"phase,omitzero"`
-	LastRun    RunID        `json:"last_run,omitzero"`
-	LastExit   *int         `json:"last_exit,omitzero"`
-	LastUsed   time.Time    `json:"last_used"`
-	Agent      []store.Text `json:"agent,omitempty"`
+	HeldOutput []byte          `json:"held_output,omitempty"`
+	Input      []byte          `json:"input,omitempty"`
+	Position   prompt.Position `json:"state"`
+	Aside      bool            `json:"aside,omitzero"`
+	AsideText  []byte          `json:"aside_text,omitempty"`
+	Attempt    string          `json:"attempt,omitzero"`
+	Stage      int             `json:"phase,omitzero"`
+	LastRun    RunID           `json:"last_run,omitzero"`
+	LastExit   *int            `json:"last_exit,omitzero"`
+	LastUsed   time.Time       `json:"last_used"`
+	Followed   []store.Text    `json:"agent,omitempty"`
 }
+
+// handedStages are those that a hand-over tells apart, by their places here.
+var handedStages = []stage{reprinting, pressed, begun, started}
 
 type handedRun struct {
 	Text   *plain.Filter `json:"text"`
@@ -67,13 +75,7 @@ func (m *Manager) Pause() ([]byte, error) {
 		t.save()
 		h.Terminals[t.id] = t.handOver()
 	}
-	m.mu.Lock()
-	runs := make([]*Run, 0, len(m.runs))
-	for _, r := range m.runs {
-		runs = append(runs, r)
-	}
-	m.mu.Unlock()
-	for _, r := range runs {
+	for _, r := range m.liveRuns() {
 		r.update(func(*record.Run) {}) // the record notes how long the output is
 		h.Runs[r.id] = r.handOver()
 	}
@@ -83,16 +85,13 @@ func (m *Manager) Pause() ([]byte, error) {
 
 // Resume starts a manager that has recovered, or one whose successor failed.
 func (m *Manager) Resume() {
-	if m.gate.isOpen() {
-		return
-	}
 	m.setReadDeadlines(time.Time{})
 	m.mu.Lock()
 	steps := m.onResume
 	m.onResume = nil
 	m.mu.Unlock()
 	m.gate.set(gateOpen)
-	m.gate.do(func() {
+	m.step(func() {
 		for _, step := range steps {
 			step()
 		}
@@ -101,44 +100,46 @@ func (m *Manager) Resume() {
 
 func (m *Manager) setReadDeadlines(deadline time.Time) {
 	for _, t := range m.List() {
-		t.mu.Lock()
-		link := t.link
-		t.mu.Unlock()
-		if link != nil {
-			_ = link.Pty.SetReadDeadline(deadline) // it fails only once the pty is closed
+		if sh := t.process.Shell(); sh.Started() {
+			_ = sh.Pty.SetReadDeadline(deadline) // it fails only once the pty is closed
 		}
 	}
 }
 
 func (t *Terminal) handOver() handedTerminal {
-	t.mu.Lock()
-	encode := t.screen.Save()
+	p, q := t.prompt.State(), t.queue.state()
 	h := handedTerminal{
-		Input: t.keyboard.unwritten(), State: t.prompt.state, Aside: t.prompt.aside, AsideText: t.prompt.asideText,
-		LastRun: t.lastRun, LastExit: t.lastExit, LastUsed: t.usage.last, Agent: store.Texts(t.agent.pending),
+		Screen: screen.Read(&t.screen, vt.Emulator.Save)(), Input: t.keyboard.Unwritten(),
+		Position: p.Position, Aside: p.PutBack != "", AsideText: []byte(p.PutBack),
+		LastRun: q.lastRun, LastExit: q.lastExit, Followed: store.Texts(t.followed.undelivered()),
 	}
-	if t.link != nil {
-		h.HeldOutput = t.link.scanner.Held
+	h.LastUsed, _ = t.usage.state()
+	if sh := t.process.Shell(); sh.Started() {
+		h.HeldOutput = sh.Scanner.Held
 	}
-	if t.active != nil {
-		h.Attempt, h.Phase = t.active.token, t.active.phase
+	if a := q.active(); a != nil {
+		next, _ := slices.BinarySearch(handedStages, a.stage()+1)
+		h.Attempt, h.Stage = a.token, next-1
 	}
-	t.mu.Unlock()
-	h.Screen = encode()
 	return h
 }
 
 func (t *Terminal) takeOver(h handedTerminal) {
-	t.handedOver, t.link.scanner.Held, t.keyboard.backlog = true, h.HeldOutput, h.Input
-	t.prompt.state, t.prompt.aside, t.prompt.asideText = h.State, h.Aside, h.AsideText
-	t.lastRun, t.lastExit, t.usage.last, t.agent.pending = h.LastRun, h.LastExit, h.LastUsed, store.Strings(h.Agent)
+	t.process.Shell().Scanner.Held = h.HeldOutput
+	t.keyboard.Write(string(h.Input))
+	t.prompt.Change(func(s *prompt.State) {
+		if s.Position = h.Position; h.Aside {
+			s.PutBack = cmp.Or(string(h.AsideText), shell.Key)
+		}
+	})
+	t.queue.now, t.usage.last, t.followed.pending = queueState{lastRun: h.LastRun, lastExit: h.LastExit}, h.LastUsed, store.Strings(h.Followed)
 }
 
 func (r *Run) handOver() handedRun {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	h := handedRun{Text: &r.text}
-	if s := r.stream; s != nil {
+	h := handedRun{Text: &r.output.text}
+	if s := r.output.stream; s != nil {
 		s.edit(func() {
 			h.Stream = &handedStream{
 				Format: s.format, Styled: &s.styled, Raw: &s.raw, Unread: slices.Concat(s.taken, s.pending), Base: s.base, GapAt: s.gapAt,
@@ -150,12 +151,12 @@ func (r *Run) handOver() handedRun {
 
 func (r *Run) takeOver(h handedRun) {
 	if h.Text != nil {
-		r.text = *h.Text
+		r.output.text = *h.Text
 	}
 	if old := h.Stream; old != nil && old.Styled != nil && old.Raw != nil {
 		s := newStream(r, old.Format)
 		s.styled, s.raw, s.pending, s.base, s.gapAt = *old.Styled, *old.Raw, old.Unread, old.Base, old.GapAt
-		s.text, s.closed = r.output.Size(), r.record.State.Finished()
-		r.stream = s
+		s.text, s.closed = r.Output().Size(), r.finished()
+		r.output.stream = s
 	}
 }

@@ -2,114 +2,95 @@ package terminals
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"io"
+	"regexp"
 	"time"
 
 	"berth/internal/fault"
+	"berth/terminals/internal/keyboard"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/transcript"
 )
 
 // Input passes on a person's keys, already encoded for the terminal's modes. It never blocks.
 func (t *Terminal) Input(p []byte) { t.typeIn(p, true) }
 
 // Report passes on what is not typing, such as a change of focus.
-func (t *Terminal) Report(p []byte) { t.keyboard.press(p) }
+func (t *Terminal) Report(p []byte) { t.keyboard.Press(p) }
 
 // Send types on a program's behalf. WaitText looks at the output from here on.
-func (t *Terminal) Send(p []byte) error {
-	t.manager.gate.enter()
-	defer t.manager.gate.leave()
-	if t.keyboard.waiting()+len(p) > maxBacklog {
-		return fault.New(fault.Limit, "terminal %s has %d MiB of input waiting, which is the limit", t.id, maxBacklog>>20)
-	}
-	echoes := true
-	if link, pid := t.process(); link != nil {
-		if look, err := link.machine.Look(pid); err == nil {
-			echoes = look.Echo || !look.Canonical
+func (t *Terminal) Send(p []byte) (err error) {
+	t.step(func() {
+		switch {
+		case t.keyboard.Waiting()+len(p) > keyboard.MaxBacklog:
+			err = fault.New(fault.Limit, "terminal %s has %d MiB of input waiting, which is the limit", t.id, keyboard.MaxBacklog>>20)
+		case t.life.Phase() >= lifecycle.Closing:
+			err = noTerminal(t.id.String())
+		default:
+			t.transcript.Begin(t.beginningOfSend(p))
+			if a := t.queue.state().active(); a != nil && len(p) > 0 {
+				t.noteActivity(a, nil)
+				a.run.setWaiting(func() bool { return false }) // or the sender's next wait could end at this question
+			}
+			t.typeIn(p, false)
 		}
-	}
-	t.mu.Lock()
-	if t.ending != nil {
-		t.mu.Unlock()
-		return noTerminal(t.id.String())
-	}
-	t.listenAfterSend(p, echoes)
-	a := t.active
-	answers := a != nil && a.waiting && len(p) > 0
-	if answers {
-		a.waiting = false
-	}
-	t.mu.Unlock()
-	if answers { // now, or the sender's next wait could end at the question that it has just answered
-		a.run.setWaiting(false)
-		t.emit(Changed)
-	}
-	t.typeIn(p, false)
-	return nil
+	})
+	return err
 }
 
-func (t *Terminal) typeIn(p []byte, byPerson bool) {
-	if len(p) == 0 {
-		return
+func (t *Terminal) beginningOfSend(text []byte) (b transcript.Beginning) {
+	b.Echoes = bytes.FieldsFunc(bytes.Clone(text), func(r rune) bool { return r == '\r' || r == '\n' })
+	p := t.prompt.State()
+	if p.Position == prompt.Booting {
+		p.Kind = t.program.kind
 	}
-	t.mu.Lock()
-	if t.restored.hasFailed() && string(p) == "\r" { // it answers berth, and is not for the new shell
-		t.rouse(nil)
-		t.mu.Unlock()
-		return
+	// A line editor may draw a line many times over, but says when it has done so.
+	if p.Kind.BindsKey() && t.queue.state().active() == nil && p.Position != prompt.InUse && bytes.ContainsAny(text, "\r\n") {
+		b.Muted, b.Echoes = true, b.Echoes[min(1, len(b.Echoes)):]
 	}
-	before := t.prompt.state
-	t.prompt.noteKeys(p, t.active != nil)
-	t.usage.last = t.prompt.typedAt
-	firstTime := byPerson && !t.usage.byPerson
-	t.usage.byPerson = t.usage.byPerson || byPerson
-	t.rouse(nil)
-	answered := false
-	if a := t.active; a != nil {
-		a.keyed = true
-		answered = a.stirred(t.prompt.typedAt)
+	if sh := t.process.Shell(); sh.Reached() {
+		if look, err := sh.Inspect(); err == nil && look.Canonical && !look.Echo {
+			b.Echoes = nil
+		}
 	}
-	changed := t.prompt.state != before
-	if changed {
-		t.lastExit = nil
-	}
-	t.prompt.unsaved = t.prompt.unsaved || changed || firstTime
-	needsDriver := t.prompt.unsaved || answered || len(t.queue) > 0
-	t.mu.Unlock()
+	return b
+}
 
+// WaitText returns the first match in the terminal's output since the last run or send began. The echo
+// of what was sent is no match. Before any run or send, the screen counts as output.
+func (t *Terminal) WaitText(ctx context.Context, pattern *regexp.Regexp) (match string, err error) {
+	found, err := t.transcript.Wait(ctx, pattern, t.screen.Text, t.closed)
+	if errors.Is(err, io.EOF) {
+		err = fault.New(fault.Closed, "terminal %s closed before the text appeared", t.id)
+	}
+	return string(found), err
+}
+
+func (t *Terminal) typeIn(keys []byte, byPerson bool) {
+	// After a failed start, Enter answers berth, and is not for the new shell.
+	retry := t.restoring() && t.life.Start().Err() != nil && string(keys) == "\r"
+	if t.startIfDormant(nil); retry || len(keys) == 0 {
+		return
+	}
+	var position prompt.Position
+	q, first := t.queue.state(), t.usage.note(time.Now(), byPerson)
+	a := q.active()
+	moved := t.prompt.Change(func(s *prompt.State) {
+		s.Typed(keys, a != nil)
+		position = s.Position
+	}).Position != position
+	if a != nil {
+		t.noteActivity(a, nil)
+	}
+	if moved {
+		t.queue.setExit(nil)
+	}
 	// The keys are noted before they are written, so the driver never takes a shell for free too late.
-	t.keyboard.press(p)
-	if needsDriver {
+	t.keyboard.Press(keys)
+	if moved || first || len(t.queue.state().waiting) > 0 {
 		t.wake()
 	}
-}
-
-const (
-	ctrlO = 0x0f
-	ctrlQ = 0x11
-	ctrlV = 0x16
-)
-
-// noteKeys works out what keys mean for a shell that may be at its prompt.
-func (p *prompt) noteKeys(keys []byte, duringRun bool) {
-	p.epoch++
-	p.typedAt, p.touched, p.edited, p.unanswered = time.Now(), true, true, 0
-	last := keys[len(keys)-1]
-	p.quoting = (last == ctrlV || last == ctrlQ) && !p.quoting
-	if p.entersLine(keys) && !duringRun && p.state == atPrompt {
-		p.state = inUse
-	}
-}
-
-// entersLine reports whether keys may make a shell accept its line. Newlines in a paste do not.
-func (p *prompt) entersLine(keys []byte) (enters bool) {
-	for len(keys) > 0 {
-		if p.pasting {
-			_, rest, ended := bytes.Cut(keys, []byte("\x1b[201~"))
-			keys, p.pasting = rest, !ended
-			continue
-		}
-		typed, rest, began := bytes.Cut(keys, []byte("\x1b[200~"))
-		keys, p.pasting = rest, began
-		enters = enters || bytes.ContainsAny(typed, "\r\n"+string(rune(ctrlO))) || bytes.Contains(typed, []byte("\x1b[13u"))
-	}
-	return enters
 }

@@ -6,6 +6,8 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/machine"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/prompt"
 )
 
 const (
@@ -25,41 +27,38 @@ type interruption struct {
 // interrupt stops a command that has begun: first its signal, then a kill, then the whole terminal.
 // It signals rather than types Ctrl-C, which a program in raw mode would only read.
 func (d *driver) interrupt(a *attempt, now time.Time) time.Time {
-	link, pid := d.process()
-	in, stop := &a.interrupt, a.run.stopped.Load()
+	sh := d.process.Shell()
+	pid, in, stop := sh.OwnPID(), &a.interrupt, a.run.stopped.Load()
 	if in.since.IsZero() {
 		in.since = now
 		if len(a.run.request.Argv) == 0 {
 			// The shell traps this, and drops the rest of the line when the current command ends.
-			_ = link.machine.Signal(pid, syscall.SIGURG)
+			_ = sh.Signal(pid, syscall.SIGURG)
 		}
 	}
 	waited := now.Sub(in.since)
 	if waited >= killAfter+closeAfter {
-		d.end(ending{cause: fault.New(fault.Closed, "terminal %s ignored an interrupt", d.id), moveQueue: true})
+		d.end(lifecycle.Replaced, fault.New(fault.Closed, "terminal %s ignored an interrupt", d.id))
 		return time.Time{}
 	}
-	look, err := link.machine.Look(pid)
-	d.mu.Lock()
-	active := d.active == a
-	d.mu.Unlock()
+	look, err := sh.Inspect()
 	// A signal that finds its process gone has done no harm, so errors are ignored.
 	switch group := look.Foreground; {
-	case err != nil || group <= 0 || !active:
-	case group == pid && in.group == 0 && waited >= lookAgain:
+	case err != nil || group <= 0 || a.stage() >= concluding:
+	case group == pid && in.group == 0 && waited >= prompt.LookAgain:
 		// The shell is running the line itself. At first it may only have been about to start a program.
 		in.group = group
-		_ = link.machine.Signal(-group, syscall.SIGINT)
+		_ = sh.Signal(-group, syscall.SIGINT)
 	case group == pid:
 	case waited >= killAfter && in.killed != group:
 		in.killed = group
 		a.run.relax()
-		_ = link.machine.Signal(-group, syscall.SIGKILL)
+		_ = sh.Signal(-group, syscall.SIGKILL)
 	case in.group != group && inGroup(look, group, a):
 		in.group = group
-		_ = link.machine.Signal(-group, stop.signal)
+		_ = sh.Signal(-group, stop.signal)
 	}
-	return now.Add(lookAgain / 2)
+	return now.Add(prompt.LookAgain / 2)
 }
 
 // inGroup reports whether the group is the command's, and not the stty with which the shell tidies up.
@@ -75,22 +74,22 @@ func inGroup(look machine.Look, group int, a *attempt) bool {
 // killStrays kills what is left of an interrupted command's process group when its time is up: a
 // program's own children may ignore the interrupt that ended it.
 func (d *driver) killStrays(a *attempt) {
-	link, pid := d.process()
+	sh := d.process.Shell()
 	in := a.interrupt
-	if in.group == 0 || in.group == pid {
+	if in.group == 0 || in.group == sh.OwnPID() {
 		return
 	}
-	d.launching.Go(func() {
+	d.background.Go(func() {
 		// The group is watched until then, since its number may be given out again once it is empty.
-		for link.machine.Signal(-in.group, 0) == nil {
+		for sh.Signal(-in.group, 0) == nil {
 			if time.Since(in.since) >= killAfter {
-				_ = link.machine.Signal(-in.group, syscall.SIGKILL)
+				_ = sh.Signal(-in.group, syscall.SIGKILL)
 				return
 			}
 			select {
-			case <-d.life.Done():
+			case <-d.ctx.Done():
 				return
-			case <-time.After(lookAgain):
+			case <-time.After(prompt.LookAgain):
 			}
 		}
 	})

@@ -16,12 +16,12 @@ import (
 	"berth/internal/proc"
 	"berth/internal/remote"
 	"berth/internal/shell"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/process"
+	"berth/terminals/internal/prompt"
 )
 
-// privateDir holds the files that berth and the shell share. It is beside the socket, not in the
-// state folder, so that a full disk stops no run and a reboot clears it.
-func (m *Manager) privateDir() string  { return m.options.Socket + ".d" }
-func (t *Terminal) privateDir() string { return filepath.Join(t.manager.privateDir(), t.id.String()) }
+func (t *Terminal) privateDir() string { return filepath.Join(t.manager.privateDir, t.id.String()) }
 
 // activation says what the shell must do to be in the key's environment.
 func (t *Terminal) activation(ctx context.Context, vars []string) (environ.Activation, error) {
@@ -31,12 +31,31 @@ func (t *Terminal) activation(ctx context.Context, vars []string) (environ.Activ
 	return t.manager.options.Envs.Activation(ctx, t.spec.Env, t.spec.Dir, vars)
 }
 
+// launchOnce starts the shell beside the driver, unless that has been done.
+func (d *driver) launchOnce() {
+	if d.abortLaunch != nil || d.process.Shell().Machine != nil {
+		return
+	}
+	ctx, abort := context.WithCancel(d.ctx)
+	d.abortLaunch = abort
+	d.emit(Event{Kind: Changed})
+	d.background.Go(func() {
+		defer d.endOnPanic()
+		if err := d.launch(ctx); err != nil {
+			d.launchFailed <- fault.From(err)
+		}
+	})
+}
+
 // launch starts the shell. The terminal is ready once its first prompt shows.
 func (t *Terminal) launch(ctx context.Context) error {
 	settings := t.manager.settings()
 	vars := t.launchVars()
 	// A restored terminal starts even without its environment, so that its scrollback stays in reach.
-	dir, restored := t.prepareRestored(vars)
+	dir, restored := t.spec.Dir, t.restored != nil
+	if restored {
+		dir = t.prepareRestored(vars)
+	}
 	activation, err := t.activation(ctx, vars)
 	if err != nil && !restored {
 		return err
@@ -45,7 +64,7 @@ func (t *Terminal) launch(ctx context.Context) error {
 		Nonce: t.nonce, Activation: activation, Login: settings.LoginShell, Activate: settings.Activation == environ.Startup,
 	}
 	if settings.Activation == environ.Command && t.runnable() && t.spec.Env.ID != "" {
-		t.queueErrand(activationErrand, vars)
+		t.queueInternal(activationLine, vars)
 	}
 	env := t.shellVars(vars, dir)
 	if t.isFar() {
@@ -63,23 +82,12 @@ func (t *Terminal) launch(ctx context.Context) error {
 		env = activation.Apply(env)
 	}
 	args, env := startup.Command(t.program.path, t.privateDir(), env)
-	t.manager.gate.enter()
-	defer t.manager.gate.leave()
-	if err := t.start(keeper.Command{Path: t.program.path, Args: args, Env: env, Dir: dir}); err != nil {
-		return err
-	}
-	if !t.runnable() && !restored {
-		t.becomeReady()
-	}
-	return nil
+	return t.start(keeper.Command{Path: t.program.path, Args: args, Env: env, Dir: dir})
 }
 
 func (t *Terminal) launchFar(ctx context.Context, startup shell.Startup, env []string) error {
 	far := *t.spec.Env.Far
-	t.mu.Lock()
-	adopted := t.link != nil // an earlier server came this far
-	t.mu.Unlock()
-	if !adopted {
+	if !t.process.Shell().Started() { // an earlier server may have come this far
 		if err := t.startFar(far, env); err != nil {
 			return err
 		}
@@ -101,59 +109,57 @@ func (t *Terminal) startFar(far environ.Far, env []string) error {
 	if !found {
 		return fault.New(fault.BadEnvironment, "there is no program %s to reach %s with", plain.Printable(args[0]), t.spec.Env.Label)
 	}
-	t.manager.gate.enter()
-	defer t.manager.gate.leave()
-	return t.start(keeper.Command{Path: path, Args: args, Env: env, Dir: homeOf(env)})
+	return t.start(keeper.Command{Path: path, Args: args, Env: env, Dir: firstDir(envvar.Get(env, "HOME"))})
 }
 
-func homeOf(vars []string) string {
-	if home := envvar.Get(vars, "HOME"); isDir(home) {
-		return home
+// firstDir returns the first of the paths that is a folder, or the root.
+func firstDir(paths ...string) string {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return path
+		}
 	}
 	return "/"
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // start starts a program on a new pty, at the screen's size.
-func (t *Terminal) start(command keeper.Command) error {
-	t.mu.Lock()
-	size := t.screen.Size()
-	t.mu.Unlock()
-	command.ID, command.Cols, command.Rows = uint64(t.id), size.Cols, size.Rows
-	started, err := t.manager.options.Starter.Start(command)
-	if err != nil {
-		return err
-	}
-	link := t.connect(started)
-	t.applySize(link) // a client may have resized the screen meanwhile
-	go t.read(link)
-	t.keyboard.connect(started.Pty)
-	t.wake()
-	return nil
+func (t *Terminal) start(command keeper.Command) (err error) {
+	t.step(func() {
+		size := t.screen.Size()
+		command.ID, command.Cols, command.Rows = uint64(t.id), size.Cols, size.Rows
+		var started *keeper.Shell
+		if started, err = t.manager.options.Starter.Start(command); err != nil {
+			return
+		}
+		t.setShell(started, 0)
+		if t.connect(); !t.runnable() && t.restored == nil {
+			t.life.Move(lifecycle.Starting, lifecycle.Prompted)
+		}
+		t.wake()
+	})
+	return err
 }
 
-func (t *Terminal) connect(started *keeper.Shell) *link {
-	link := &link{Shell: started, scanner: shell.NewScanner(t.nonce), drained: make(chan struct{})}
-	if !t.isFar() {
-		link.machine = machine.NewLocal(t.privateDir(), started.Pty)
+func (t *Terminal) setShell(started *keeper.Shell, pid int) {
+	sh := process.Shell{Shell: started, Far: t.isFar(), Reported: pid, Scanner: shell.NewScanner(t.nonce), Drained: make(chan struct{})}
+	if !sh.Far {
+		sh.Machine = machine.NewLocal(t.privateDir(), started.Pty)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.link, t.prompt.since = link, time.Now()
-	return link
+	t.prompt.Change(func(s *prompt.State) { s.Since = time.Now() })
+	t.process.Change(func(old *process.Shell) { *old = sh })
 }
 
-// reach completes the link to a shell on another machine.
+// connect begins to read and write the shell's pty.
+func (t *Terminal) connect() {
+	sh := t.process.Shell()
+	t.process.Resize(t.screen.Size) // a client may have resized the screen meanwhile
+	go t.read(sh)
+	t.keyboard.Connect(sh.Pty)
+}
+
+// reach completes the way to a shell on another machine.
 func (t *Terminal) reach(far machine.Machine) {
-	t.mu.Lock()
-	link := *t.link
-	link.machine = far
-	t.link = &link
-	t.mu.Unlock()
+	t.process.Change(func(sh *process.Shell) { sh.Machine = far })
 	t.wake()
 }
 
@@ -182,32 +188,33 @@ func (t *Terminal) shellVars(callers []string, dir string) []string {
 	return vars
 }
 
+// failStart closes a new terminal that has yet to show its prompt, and reports whether this is one.
+func (t *Terminal) failStart(cause *fault.Error) bool {
+	starting := t.restored == nil && t.life.Phase() == lifecycle.Starting
+	if starting {
+		t.end(lifecycle.Failed, cause)
+	}
+	return starting
+}
+
 // becomeReady lets the waiters go. It saves first, so that what they are told survives a crash.
-func (t *Terminal) becomeReady() {
+func (d *driver) becomeReady() {
 	var residents []int
-	if link, pid := t.process(); link != nil && !t.isFar() {
-		for _, p := range proc.Family(link.PID) {
+	if sh := d.process.Shell(); sh.Local() {
+		for _, p := range proc.Family(sh.PID) {
 			residents = append(residents, p.PID)
 		}
-		residents = append(residents, pid)
 	}
-	t.mu.Lock()
-	if t.prompt.wasReady || t.ending != nil || t.restored.hasFailed() || t.startOver {
-		t.mu.Unlock()
-		return
+	d.prompt.Change(func(s *prompt.State) {
+		if s.Input == prompt.Untouched { // otherwise they may be a person's programs, typed ahead
+			s.Residents = residents
+		}
+	})
+	d.usage.note(time.Now(), false)
+	d.save()
+	d.emit(Event{Kind: Ready})
+	if d.life.Move(lifecycle.Prompted, lifecycle.Ready) && d.restored != nil {
+		d.offer(d.restored.command)
 	}
-	t.prompt.wasReady, t.usage.last = true, time.Now()
-	if !t.prompt.touched { // otherwise they may be a person's programs, typed ahead
-		t.prompt.residents = residents
-	}
-	offer := t.takeOffer()
-	t.mu.Unlock()
-	t.save()
-	t.emit(Ready)
-	close(t.ready)
-	t.emit(Changed)
-	if offer != "" {
-		t.typeIn([]byte(offer), false)
-	}
-	t.wake()
+	d.emit(Event{Kind: Changed})
 }

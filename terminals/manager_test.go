@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -14,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"berth/internal/fault"
-	"berth/internal/vt"
 )
 
 func TestOnlyTheOwnerEvicts(t *testing.T) {
@@ -114,14 +112,13 @@ func TestIdleTimeCountsFromAProgramsEnd(t *testing.T) {
 			f.configure(func(s *Settings) { s.IdleTimeout = limit })
 			f.Reconfigure()
 			f.eventually("the program has outlasted the timeout", func() bool {
-				terminal.mu.Lock()
-				defer terminal.mu.Unlock()
-				return time.Since(began) > limit*3/2 && (terminal.usage.typedLine || terminal.usage.background)
+				looked, _ := terminal.usage.state() // only a look finds a program in the background
+				return time.Since(began) > limit*3/2 && (name == "foreground" || looked.After(began))
 			})
 
 			ended := time.Now()
 			require.NoError(t, gate.Close())
-			f.eventually("the sweep has closed it", func() bool { return terminal.life.Err() != nil })
+			f.eventually("the sweep has closed it", func() bool { return terminal.ctx.Err() != nil })
 			assert.GreaterOrEqual(t, time.Since(ended), limit)
 		})
 	}
@@ -175,33 +172,6 @@ func TestADiskWalkBlocksNothing(t *testing.T) {
 	f.Shutdown(false)
 	close(release)
 	assert.Positive(t, <-total)
-}
-
-// panicky fails on a word, as an emulator with a fault would.
-type panicky struct{ vt.Emulator }
-
-func (p panicky) Write(data []byte) {
-	if strings.Contains(string(data), "boom") {
-		panic("boom")
-	}
-	p.Emulator.Write(data)
-}
-
-func TestAPanicResetsOneScreenOnly(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t, "dash")
-	bystander := f.open()
-	f.run("echo", "kept")
-	f.spec.Name = "victim"
-	victim := f.open()
-	victim.mu.Lock()
-	victim.screen = panicky{victim.screen}
-	victim.mu.Unlock()
-	f.write(filepath.Join(f.spec.Dir, "word"), "boom\n")
-	f.expect(f.run("cat", "word"), 0, "boom\n")
-	f.shows(victim, "reset after an internal error")
-	f.expect(f.run("echo", "again"), 0, "again\n")
-	f.shows(bystander, "\nkept\n")
 }
 
 func TestEventsComeInOrder(t *testing.T) {

@@ -2,7 +2,6 @@ package terminals
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"berth/internal/envvar"
@@ -24,8 +23,8 @@ func (m *Manager) holds(parent RunID, t *Terminal) bool {
 	if parent == 0 {
 		return false
 	}
-	_, active, _ := t.runs()
-	for r := m.liveRun(parent); r != nil && !isClosed(r.done); r = m.liveRun(r.request.Parent) {
+	active := t.queue.state().running()
+	for r := m.liveRun(parent); r != nil && !r.finished(); r = m.liveRun(r.request.Parent) {
 		if r == active {
 			return true
 		}
@@ -58,56 +57,49 @@ func (m *Manager) breakDeadlock(r *Run) {
 // process group. If the run is queued behind that very caller, it moves to a fresh owner of its key.
 func (r *Run) MakeWayFor(parent RunID, group int) error {
 	m, t := r.manager, r.terminal.Load()
-	m.gate.enter()
-	defer m.gate.leave()
 	if t == nil || !m.holds(parent, t) && !t.runsGroup(group) {
 		return nil
 	}
 	// A job that the run has left in the background may well wait for it.
-	if _, active, _ := t.runs(); active == r && t.runsGroup(group) {
+	if t.queue.state().running() == r && t.runsGroup(group) {
 		return fault.New(fault.Usage, "run %s cannot be waited for from inside itself", r.id)
 	}
-	m.evacuate(r, t)
+	t.step(func() { m.evacuate(r, t) })
 	return nil
 }
 
 // evacuate moves a run that is queued in t, and with it, to keep their order, the others that may move.
 func (m *Manager) evacuate(r *Run, t *Terminal) {
-	if runs, _, _ := t.runs(); !slices.Contains(runs, r) {
+	if !slices.Contains(t.queue.state().runs(), r) {
 		return
 	}
-	for _, moved := range t.dequeue(func(queued *Run) bool { return queued == r || queued.mayMove() }) {
+	for _, moved := range t.queue.remove(func(queued *Run) bool { return queued == r || queued.mayMove() }) {
 		m.move(moved, t)
 	}
 }
 
-func (r *Run) mayMove() bool { return !r.errand && r.request.IfBusy != BusyQueue }
+func (r *Run) mayMove() bool { return !r.internal() && r.request.IfBusy != BusyQueue }
 
 // runsGroup reports whether a process group of this machine is the active run's command.
 func (t *Terminal) runsGroup(group int) bool {
-	t.mu.Lock()
-	link, running := t.link, t.active != nil && t.active.phase == started
-	t.mu.Unlock()
-	if !running || group <= 0 {
+	a := t.queue.state().attempt
+	if a == nil || a.stage() != started || group <= 0 {
 		return false
 	}
-	foreground, err := proc.Foreground(link.Pty)
+	foreground, err := proc.Foreground(t.process.Shell().Pty)
 	return err == nil && foreground == group
 }
 
 // waitsForItself follows the waiting: a queued run waits for its terminal's active run, and that for
 // the runs which it has asked for.
 func (m *Manager) waitsForItself(r *Run) bool {
-	m.mu.Lock()
-	live := slices.Collect(maps.Values(m.runs))
-	m.mu.Unlock()
-	seen := map[*Run]bool{}
+	live, seen := m.liveRuns(), map[*Run]bool{}
 	for waiting := []*Run{r}; len(waiting) > 0; waiting = waiting[1:] {
 		t := waiting[0].terminal.Load()
-		if t == nil || isClosed(waiting[0].done) {
+		if t == nil || waiting[0].finished() {
 			continue
 		}
-		_, active, _ := t.runs()
+		active := t.queue.state().running()
 		if active == nil || seen[active] {
 			continue
 		}

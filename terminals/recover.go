@@ -17,6 +17,10 @@ import (
 	"berth/internal/shell"
 	"berth/internal/store"
 	"berth/internal/vt"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/process"
+	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/screen"
 )
 
 // A recovery is a new manager's reading of what an earlier one left.
@@ -24,13 +28,19 @@ type recovery struct {
 	*Manager
 	// handover is empty unless the earlier manager was paused for an upgrade.
 	handover handover
-	// suspect is the screen that earlier servers died loading, if any.
-	suspect suspect
+	// loading names the screen that earlier servers died loading, if any.
+	loading screenLoad
 	notices []string
 }
 
 func (r *recovery) notice(format string, args ...any) {
 	r.notices = append(r.notices, fmt.Sprintf(format, args...))
+}
+
+// exact reports whether an upgrade brought the terminal here, with nothing lost.
+func (r *recovery) exact(t *Terminal) bool {
+	_, handed := r.handover.Terminals[t.id]
+	return handed && t.process.Shell().Started()
 }
 
 func (r *recovery) later(step func()) { r.onResume = append(r.onResume, step) }
@@ -53,8 +63,8 @@ func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []stri
 		}
 		m.records.TakeOver(r.handover.Outputs)
 	}
-	r.suspect, _ = store.Load[suspect](m.suspectPath(), formatVersion) // there is seldom one
-	defer os.Remove(m.suspectPath())
+	r.loading, _ = store.Load[screenLoad](m.screenLoadPath(), formatVersion) // there is seldom one
+	defer os.Remove(m.screenLoadPath())
 	alive := map[ID]*keeper.Shell{}
 	for _, s := range shells {
 		alive[ID(s.ID)] = s
@@ -76,15 +86,16 @@ func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []stri
 		}
 	}
 	for _, past := range m.records.List() {
-		if t := m.terminals[ID(past.Terminal)]; t != nil && !t.handedOver && t.active == nil && !past.Started.IsZero() {
-			t.lastRun = RunID(past.ID)
+		if t := m.terminals[ID(past.Terminal)]; t != nil && !r.exact(t) && t.queue.now.attempt == nil && !past.Started.IsZero() {
+			t.queue.now.lastRun = RunID(past.ID)
 		}
 		if _, reading := r.handover.Runs[RunID(past.ID)]; reading || !past.State.Finished() {
 			r.run(past)
 		}
 	}
 	for _, t := range m.List() {
-		r.later(func() { t.resume() })
+		exact := r.exact(t)
+		r.later(func() { t.resume(exact) })
 	}
 	return r.notices, nil
 }
@@ -98,7 +109,7 @@ func (r *recovery) terminal(id ID, alive *keeper.Shell, othersLive bool) error {
 		return err
 	case errors.Is(err, store.ErrDamaged) && alive == nil && screenErr == nil:
 		r.notice("terminal %s has its scrollback, but lost its directory and environment: %v", id, err)
-		saved = savedTerminal{Dir: store.Text(homeOf(os.Environ())), ByPerson: true}
+		saved = savedTerminal{Dir: store.Text(firstDir(os.Getenv("HOME"))), ByPerson: true}
 	case err != nil:
 		r.notice("terminal %s could not be restored: %v", id, err)
 		return nil
@@ -111,15 +122,7 @@ func (r *recovery) terminal(id ID, alive *keeper.Shell, othersLive bool) error {
 		program, _ := chooseShell(r.settings(), Spec{Env: saved.Env, Vars: os.Environ()}, false)
 		saved.Shell = store.Text(program.path)
 	}
-	t := r.revive(id, saved)
-	if alive == nil || saved.Restoring {
-		t.restored = &restored{cwd: string(saved.Cwd), command: string(saved.Command), announced: alive != nil}
-	}
-	if alive != nil {
-		t.rouse(nil)
-		t.adopt(alive, saved)
-	}
-	r.screen(t, alive != nil)
+	t := r.revive(id, saved, alive)
 	if rival, owned := r.owners.Owner(t.spec.key()); saved.Owner && (!owned || rival.id < id) {
 		init := t.awaitReady
 		if alive == nil {
@@ -132,7 +135,7 @@ func (r *recovery) terminal(id ID, alive *keeper.Shell, othersLive bool) error {
 	return nil
 }
 
-func (r *recovery) revive(id ID, saved savedTerminal) *Terminal {
+func (r *recovery) revive(id ID, saved savedTerminal, alive *keeper.Shell) *Terminal {
 	spec := Spec{
 		Env: saved.Env, Dir: string(saved.Dir), Name: string(saved.Name), ByPerson: saved.ByPerson,
 		Size: vt.Size{Cols: saved.Cols, Rows: saved.Rows},
@@ -143,10 +146,21 @@ func (r *recovery) revive(id ID, saved savedTerminal) *Terminal {
 	}
 	t := r.newTerminal(id, spec, program)
 	vars, _ := store.Load[[]store.Text](t.varsPath(), formatVersion) // a reboot clears them
-	t.spec.Vars, t.last = store.Strings(vars), saved
-	t.last.Killed = false
-	t.screen = vt.New(t.screenOptions())
-	close(t.published)
+	saved.Killed = false
+	t.spec.Vars, t.saver.written = store.Strings(vars), saved
+	if alive == nil || saved.Restoring {
+		t.restored = &restored{cwd: string(saved.Cwd), command: string(saved.Command)}
+	}
+	if alive != nil {
+		t.adopt(alive, saved)
+	} else {
+		t.restored.note = "berth: restored in a new shell"
+		if saved.Command != "" {
+			t.restored.note += "; this was running, and has not been started again: " + screen.Shown(t.restored.command)
+		}
+		t.life.Move(lifecycle.Created, lifecycle.Dormant)
+	}
+	r.screen(t)
 	r.add(t)
 	return t
 }
@@ -157,7 +171,7 @@ func (r *recovery) stray(s *keeper.Shell) {
 	if err != nil {
 		r.later(func() {
 			r.working.Go(func() {
-				proc.EndTree(s.PID, hangUpGrace)
+				proc.EndTree(s.PID, process.HangUpGrace)
 				_ = s.Pty.Close()
 				s.Release()
 			})
@@ -165,92 +179,74 @@ func (r *recovery) stray(s *keeper.Shell) {
 		return
 	}
 	saved := savedTerminal{Dir: store.Text(dir), ByPerson: true, Ready: true, Cols: defaultSize.Cols, Rows: defaultSize.Rows}
-	t := r.revive(ID(s.ID), saved)
-	t.adopt(s, saved)
-	r.screen(t, true)
+	t := r.revive(ID(s.ID), saved, s)
 	r.notice("terminal %s lives on without its record: it has no key and takes no runs", t.id)
 }
 
 func (t *Terminal) adopt(alive *keeper.Shell, saved savedTerminal) {
 	t.nonce = saved.Nonce
-	t.connect(alive)
-	t.agent.values = store.Strings(saved.Agent)
-	p := &t.prompt
-	// Nothing is known of what was typed since, so the next run looks carefully.
-	p.kind, p.pid, p.wasReady, p.residents, p.touched = saved.Kind, saved.PID, saved.Ready, saved.Residents, true
-	switch {
-	case saved.InUse:
-		p.state = inUse
-	case saved.Ready:
-		p.state = atPrompt
-	}
+	t.setShell(alive, saved.PID)
+	t.followed.values = store.Strings(saved.Followed)
+	phase, position := lifecycle.Starting, prompt.Booting
 	if saved.Ready {
-		close(t.ready)
+		phase, position = lifecycle.Ready, prompt.AtPrompt
 	}
+	if saved.InUse {
+		position = prompt.InUse
+	}
+	t.life.Move(lifecycle.Created, phase)
+	t.prompt.Change(func(s *prompt.State) {
+		// Nothing is known of what was typed since, so the next run looks carefully.
+		s.Kind, s.Position, s.Residents, s.Input = saved.Kind, position, saved.Residents, prompt.Touched
+	})
 }
 
 // resume starts a recovered terminal's goroutines.
-func (t *Terminal) resume() {
-	t.mu.Lock()
-	link, active, exact := t.link, t.active, t.handedOver
-	// The shell's first marks may be among the bytes that died with the earlier server.
-	unsure := link != nil && !exact && !t.prompt.wasReady && !t.usage.byPerson
-	startOver := unsure && t.restored != nil // its scrollback must not go with the shell
-	t.startOver = startOver
-	reached := t.isFar() && t.prompt.wasReady // otherwise the driver connects
-	cursor := t.screen.Cursor()
-	blank := cursor.X == 0 && cursor.Y == 0 // not even the prompt was saved
-	redraw := link != nil && !exact && (active != nil || t.prompt.state == inUse || !t.runnable() || blank)
-	t.noteChange()
-	t.mu.Unlock()
-	if link != nil {
-		if reached {
-			t.reachAgain()
-		}
-		if active != nil {
-			t.assess(active)
-		}
-		t.applySize(link)
-		go t.read(link)
-		t.keyboard.connect(link.Pty)
-	}
-	if redraw {
-		t.redraw(link)
-	}
-	if unsure && !startOver {
-		t.end(ending{cause: fault.New(fault.Closed, "the server was restarted while terminal %s was starting", t.id), moveQueue: true})
-	}
-	go t.drive()
-}
-
-func (t *Terminal) reachAgain() {
-	far, err := remote.Reconnect(t.privateDir())
-	if err != nil {
-		t.end(ending{cause: fault.From(err), moveQueue: true})
+func (t *Terminal) resume(exact bool) {
+	defer func() { go t.drive() }()
+	var cursor vt.Cursor
+	t.screen.Change(func(e vt.Emulator) { cursor = e.Cursor() }) // the disk may be behind a hand-over
+	if !t.process.Shell().Started() {
 		return
 	}
-	t.reach(far)
+	_, byPerson := t.usage.state()
+	a, ready, inUse := t.queue.state().attempt, t.started(), t.prompt.State().Position == prompt.InUse
+	// The shell's first marks may be among the bytes that died with the earlier server.
+	switch unsure := !exact && !ready && !byPerson; {
+	case unsure && t.restored != nil: // its scrollback must not go with the shell
+		t.life.Move(lifecycle.Starting, lifecycle.Resetting)
+	case unsure:
+		t.end(lifecycle.Replaced, fault.New(fault.Closed, "the server was restarted while terminal %s was starting", t.id))
+	case ready && t.isFar(): // otherwise the driver connects
+		if far, err := remote.Reconnect(t.privateDir()); err != nil {
+			t.end(lifecycle.Replaced, fault.From(err))
+		} else {
+			t.reach(far)
+		}
+	}
+	if a != nil {
+		t.assess(a)
+	}
+	t.connect()
+	if blank := cursor.X == 0 && cursor.Y == 0; !exact && (a != nil || inUse || !t.runnable() || blank) {
+		t.redraw()
+	}
 }
 
 // redraw makes a full-screen program or a line editor draw itself again. Many ignore a signal
 // without a change of size, so the size stays wrong until there is output: on a busy machine the
 // program may not look at it for a while.
-func (t *Terminal) redraw(link *link) {
+func (t *Terminal) redraw() {
 	const patience = time.Second
-	t.mu.Lock()
-	size, before, giveUp := t.screen.Size(), t.saver.changes, time.Now().Add(patience)
-	t.mu.Unlock()
-	_ = proc.SetSize(link.Pty, size.Cols-1, size.Rows) // it fails only once the pty is closed
+	size, before, giveUp := t.screen.Size(), t.screen.Changes(), time.Now().Add(patience)
+	t.process.Resize(func() vt.Size { return vt.Size{Cols: size.Cols - 1, Rows: size.Rows} })
 	var restore func()
 	restore = func() {
-		t.mu.Lock()
-		silent := t.saver.changes == before
-		t.mu.Unlock()
-		if silent && time.Now().Before(giveUp) {
-			time.AfterFunc(lookAgain, restore)
+		if t.screen.Changes() == before && time.Now().Before(giveUp) {
+			t.after(prompt.LookAgain, restore)
 		} else {
-			t.applySize(link)
+			t.process.Resize(t.screen.Size)
 		}
 	}
-	time.AfterFunc(lookAgain, restore)
+	t.after(prompt.LookAgain, restore)
 }

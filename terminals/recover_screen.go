@@ -10,69 +10,56 @@ import (
 	"berth/internal/vt"
 )
 
-// A suspect is on file while a saved screen is being loaded, and so names the one that a server died of.
-type suspect struct {
+// A screenLoad is on file while a saved screen is being loaded, and so names the one that a server died of.
+type screenLoad struct {
 	Terminal ID  `json:"terminal"`
-	Deaths   int `json:"deaths"`
+	Tries    int `json:"deaths"`
 }
 
-// deathsToConvict is more than one, since a server may be killed at any moment.
-const deathsToConvict = 2
+// crashesBeforeScreenIsSetAside is more than one, since a server may be killed at any moment.
+const crashesBeforeScreenIsSetAside = 2
 
 var errCrashing = errors.New("the server kept crashing")
 
-func (m *Manager) suspectPath() string { return filepath.Join(m.privateDir(), "loading.json") }
+func (m *Manager) screenLoadPath() string { return filepath.Join(m.privateDir, "loading.json") }
 
 // screen gives a terminal the screen that was handed over or saved, unless that cannot be trusted.
-func (r *recovery) screen(t *Terminal, alive bool) {
-	var screen vt.Emulator
+func (r *recovery) screen(t *Terminal) {
 	var err error
-	if exact, handedOver := r.handover.Terminals[t.id]; handedOver {
-		if alive {
-			t.takeOver(exact)
-		}
-		screen, err = t.loadScreen(exact.Screen)
+	if r.exact(t) {
+		t.takeOver(r.handover.Terminals[t.id])
+	}
+	if handed, ok := r.handover.Terminals[t.id]; ok {
+		err = t.screen.Restore(handed.Screen)
 	} else {
-		screen, err = r.savedScreen(t)
+		err = r.loadScreen(t)
 	}
 	switch {
-	case err == nil:
-		t.screen = screen
-	case errors.Is(err, fs.ErrNotExist):
+	case err == nil, errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, vt.ErrDamaged), errors.Is(err, errCrashing):
 		r.notice("the scrollback of terminal %s is lost: %v", t.id, store.SetAside(r.screenPath(t.id), err))
 	default:
-		t.screenIsNewer = errors.Is(err, vt.ErrNewer)
+		t.saver.screenIsNewer = errors.Is(err, vt.ErrNewer)
 		r.notice("the scrollback of terminal %s could not be restored: %v", t.id, err)
 	}
 }
 
-func (r *recovery) savedScreen(t *Terminal) (vt.Emulator, error) {
-	path, next := r.screenPath(t.id), suspect{Terminal: t.id, Deaths: 1}
+func (r *recovery) loadScreen(t *Terminal) error {
+	path, next := r.screenPath(t.id), screenLoad{Terminal: t.id, Tries: 1}
 	if _, err := os.Stat(path); err != nil {
-		return nil, err
+		return err
 	}
-	if r.suspect.Terminal == t.id {
-		next.Deaths += r.suspect.Deaths
+	if r.loading.Terminal == t.id {
+		next.Tries += r.loading.Tries
 	}
 	// Crashes that no one screen explains cost them all.
-	if next.Deaths > deathsToConvict || r.options.DropScreens && r.suspect.Terminal == 0 {
-		return nil, errCrashing
+	if next.Tries > crashesBeforeScreenIsSetAside || r.options.DropScreens && r.loading.Terminal == 0 {
+		return errCrashing
 	}
-	_ = store.SaveFast(r.suspectPath(), formatVersion, next) // without it, a crash is unexplained
+	_ = store.SaveFast(r.screenLoadPath(), formatVersion, next) // without it, a crash is unexplained
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return t.loadScreen(data)
-}
-
-// loadScreen restores a saved screen, or returns why it could not.
-func (t *Terminal) loadScreen(saved []byte) (screen vt.Emulator, err error) {
-	defer func() {
-		if recover() != nil {
-			screen, err = nil, vt.ErrDamaged
-		}
-	}()
-	return vt.Restore(t.screenOptions(), saved)
+	return t.screen.Restore(data)
 }

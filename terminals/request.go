@@ -151,7 +151,7 @@ func noPagerVars() []string {
 
 // vars returns the variables that are set for this run only.
 func (r *Run) vars() []string {
-	if r.errand {
+	if r.internal() {
 		return nil
 	}
 	return r.request.applyTo([]string{"BERTH_RUN=" + r.id.String()})

@@ -3,44 +3,57 @@ package terminals
 import (
 	"os"
 	"strings"
+	"sync"
+	"time"
 
+	"berth/internal/envvar"
+	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/shell"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/process"
+	"berth/terminals/internal/prompt"
 )
 
-// restored is a terminal from before a reboot, until its new shell is ready. Its lock guards it.
+// restored is what a terminal from before a reboot needs until its new shell is ready.
 type restored struct {
 	// cwd is where the old shell was, and command what it was running.
 	cwd, command string
-	// roused is set by the first use, and vars are the variables of that user.
-	roused bool
-	vars   []string
-	// try is the latest at starting a shell, or nil before the first.
-	try *try
-	// announced is set once the screen says what happened, and remark is berth's last line there.
-	announced bool
-	remark    string
+	// note is what the screen is told at the next start, if anything. It is the launch's.
+	note string
+
+	mu sync.Mutex
+	// vars are the variables of whoever used the terminal first.
+	vars []string
 }
 
-// rouse has a restored terminal start its shell. The lock is held.
-func (t *Terminal) rouse(vars []string) {
-	if r := t.restored; r != nil && !r.roused {
-		r.roused, r.vars, t.prompt.unsaved = true, vars, true
-		r.try = &try{failed: make(chan struct{})}
-		t.wake()
+// settleTime is how long the new shell of a restored terminal must live to count as started, if
+// berth has no integration that would tell.
+const settleTime = time.Second
+
+func (t *Terminal) restoring() bool { return t.restored != nil && t.life.Phase() < lifecycle.Prompted }
+
+func (t *Terminal) startIfDormant(vars []string) {
+	if r := t.restored; r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if t.life.Move(lifecycle.Dormant, lifecycle.Starting) {
+			r.vars = vars
+			t.wake()
+		}
 	}
 }
 
 // launchVars returns the variables of whoever caused the shell to be started.
 func (t *Terminal) launchVars() []string {
-	t.manager.mu.Lock()
-	clients := t.manager.clientVars
-	t.manager.mu.Unlock()
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	if t.restored == nil {
 		return t.spec.Vars
 	}
+	t.manager.mu.Lock()
+	clients := t.manager.clientVars
+	t.manager.mu.Unlock()
+	t.restored.mu.Lock()
+	defer t.restored.mu.Unlock()
 	for _, vars := range [][]string{t.restored.vars, clients, t.spec.Vars} {
 		if len(vars) > 0 {
 			return vars
@@ -49,58 +62,74 @@ func (t *Terminal) launchVars() []string {
 	return os.Environ() // those of the caller who started this server
 }
 
-// prepareRestored readies a restored terminal for a new shell, and returns where that starts. It
-// returns false for any other terminal.
-func (t *Terminal) prepareRestored(vars []string) (dir string, ok bool) {
-	t.mu.Lock()
-	r := t.restored
-	if r == nil {
-		t.mu.Unlock()
-		return t.spec.Dir, false
+// prepareRestored readies a restored terminal for a new shell, and returns where that starts.
+func (t *Terminal) prepareRestored(vars []string) (dir string) {
+	t.followed.change(func() { t.followed.values, t.followed.pending = followedIn(vars), nil })
+	if note := t.restored.note; note != "" {
+		t.restored.note = ""
+		t.screen.Remark(note)
 	}
-	t.agent = followed{values: followedIn(vars)}
-	note := "berth: restored in a new shell"
-	if r.command != "" {
-		note += "; this was running, and has not been started again: " + shown(r.command)
-	}
-	if !r.announced {
-		r.announced = true
-		t.remark(note)
-	}
-	t.mu.Unlock()
-	t.notify()
 	t.saveVars()
-	for _, dir := range []string{r.cwd, t.spec.Dir} {
-		if isDir(dir) {
-			return dir, true
-		}
-	}
-	return homeOf(vars), true
+	return firstDir(t.restored.cwd, t.spec.Dir, envvar.Get(vars, "HOME"))
 }
 
-// remark writes a line of berth's own under what a dead shell left. The lock is held.
-func (t *Terminal) remark(note string) {
-	t.restored.remark = note
-	t.guard(t.screen.ResetModes)
-	if t.screen.Cursor().X > 0 {
-		t.draw([]byte("\r\n"))
+// promptIfSettled returns when it next needs to be called, or zero.
+func (d *driver) promptIfSettled(now time.Time) time.Time {
+	if d.restored == nil || d.runnable() || !d.process.Shell().Started() {
+		return time.Time{}
 	}
-	t.draw([]byte("\x1b[J\x1b[2m" + note + "\x1b[m\r\n"))
+	due := d.prompt.State().Since.Add(settleTime)
+	if !now.Before(due) {
+		d.life.Move(lifecycle.Starting, lifecycle.Prompted)
+	}
+	return due
 }
 
-// takeOffer ends the restoring, and returns the old command if it can wait at the prompt for Enter.
-// The lock is held.
-func (t *Terminal) takeOffer() string {
-	r := t.restored
-	t.restored = nil
+// offer types the old command, if it can wait at the prompt for Enter.
+func (t *Terminal) offer(command string) {
+	const maxOffer = 1000 // a tty in canonical mode takes no longer line
+	_, byPerson := t.usage.state()
 	// A program would send its own line after the offer, and so run both.
-	if !t.usage.byPerson && len(t.watchers.list()) == 0 {
-		return ""
+	if p := t.prompt.State(); (byPerson || t.screen.Watched()) && p.Input == prompt.Untouched && p.Kind != shell.Other &&
+		len(command) <= maxOffer && plain.Printable(command) == command {
+		t.typeIn([]byte(strings.TrimSpace(command)), false)
 	}
-	// A tty in canonical mode takes no longer line.
-	const maxOffer = 1000
-	if r == nil || t.prompt.touched || t.prompt.kind == shell.Other || len(r.command) > maxOffer || plain.Printable(r.command) != r.command {
-		return ""
+}
+
+// giveUpStart closes a terminal whose shell did not start. A restored one becomes dormant again, since
+// closing it would cost its scrollback. It gives up its key, so that the failure is not cached.
+func (d *driver) giveUpStart(cause *fault.Error) {
+	if d.restored == nil || !d.life.Move(lifecycle.Starting, lifecycle.Resetting) {
+		d.end(lifecycle.Failed, cause)
+		return
 	}
-	return strings.TrimSpace(r.command)
+	d.manager.owners.Evict(d.spec.key(), d.Terminal, cause)
+	d.dropShell()
+	d.screen.Remark("berth: " + plain.Printable(cause.Message) + "\r\nPress Enter for another try at a shell.")
+	var queued []*Run
+	d.queue.change(func(q *queueState) { // in one step, so that a run that comes later starts the shell again
+		queued, q.waiting = q.waiting, nil
+		d.life.MoveBecause(lifecycle.Resetting, lifecycle.Dormant, cause)
+	})
+	d.save()
+	d.emit(Event{Kind: Changed})
+	for _, r := range queued {
+		r.finish(r.settle(failed(cause)))
+	}
+}
+
+// dropShell ends a shell that is not yet ready, and leaves the terminal as it was before that started.
+func (d *driver) dropShell() {
+	if d.abortLaunch != nil {
+		d.abortLaunch()
+	}
+	d.background.Wait()
+	d.endProcesses()
+	d.keyboard.Disconnect()
+	// A failure of the aborted launch is of no interest, and only an internal run can have been attempted.
+	d.abortLaunch, d.launchFailed, d.files = nil, make(chan *fault.Error, 1), nil
+	d.queue.change(func(q *queueState) { q.attempt = nil })
+	d.removeShell()
+	d.process.Change(func(sh *process.Shell) { *sh = process.Shell{} })
+	d.prompt.Change(func(s *prompt.State) { *s = prompt.State{} })
 }

@@ -1,8 +1,11 @@
 package terminals
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -10,8 +13,9 @@ import (
 
 	"berth/cache"
 	"berth/internal/fault"
-	"berth/internal/plain"
 	"berth/internal/record"
+	"berth/terminals/internal/notify"
+	"berth/terminals/internal/prompt"
 )
 
 // The exit codes that berth gives itself.
@@ -36,6 +40,10 @@ func lost(format string, args ...any) outcome {
 	return outcome{state: record.Lost, code: exitFailure, cause: fault.New(fault.Lost, format, args...)}
 }
 
+func failed(cause *fault.Error) outcome {
+	return outcome{state: record.Failed, code: exitFailure, cause: cause}
+}
+
 func cancelled(cause *fault.Error) outcome {
 	return outcome{state: record.Cancelled, code: exitCancelled, cause: cause, signal: syscall.SIGINT}
 }
@@ -45,36 +53,42 @@ type Run struct {
 	manager *Manager
 	id      RunID
 	request Request
-	errand  bool
 	done    chan struct{}
-	// terminal is where the run is queued or active. It changes if the run moves.
+	// terminal is where the run is queued or active, which it keeps from being Closed. It changes if the run moves.
 	terminal atomic.Pointer[Terminal]
 	// stopped is why berth is ending the run. The first reason stands.
 	stopped atomic.Pointer[outcome]
-	// arrived is when the run joined its terminal's queue; that terminal's lock guards it.
+	// record is replaced under mu, and read without it.
+	record atomic.Pointer[record.Run]
+	// arrived is when the run joined its terminal's queue; that queue's lock guards it.
 	arrived time.Time
+	// rejoined says that its caller has come back after a restart.
+	rejoined atomic.Bool
 
-	mu     sync.Mutex
-	record record.Run
+	mu sync.Mutex
 	// token is that of the current attempt.
 	token   string
-	changed beacon
+	changed notify.Change
 	// lease keeps the terminal from the idle sweep.
-	lease *cache.Lease[*Terminal]
-	moves int
-	// deadline ends the run at its timeout; absence, if its caller does not come back after a restart.
-	deadline, absence *time.Timer
-	rejoined          bool
-	output            *record.Output
-	text              plain.Filter
-	newlineHeld       bool
-	scratch           []byte
-	stream            *Stream // nil if nobody reads the output as it comes
+	lease    *cache.Lease[*Terminal]
+	moves    int
+	deadline *time.Timer
+	output   runOutput
 }
 
-func (m *Manager) newRun(id RunID, request Request) *Run {
-	return &Run{manager: m, id: id, request: request, done: make(chan struct{})}
+func (m *Manager) newRun(known record.Run, request Request) *Run {
+	r := &Run{manager: m, id: RunID(known.ID), request: request, done: make(chan struct{})}
+	if r.record.Store(&known); !r.internal() {
+		r.output.record = m.records.Output(known.ID)
+	}
+	if r.finished() {
+		close(r.done)
+	}
+	return r
 }
+
+func (r *Run) finished() bool     { return r.record.Load().State.Finished() }
+func (r *Run) is(other *Run) bool { return r == other }
 
 // Run returns a run that is going on or on record.
 func (m *Manager) Run(id RunID) (*Run, error) {
@@ -85,7 +99,7 @@ func (m *Manager) Run(id RunID) (*Run, error) {
 	if !ok {
 		return nil, noRun(id.String())
 	}
-	return m.pastRun(past), nil
+	return m.newRun(past, Request{}), nil
 }
 
 func (m *Manager) liveRun(id RunID) *Run {
@@ -94,22 +108,17 @@ func (m *Manager) liveRun(id RunID) *Run {
 	return m.runs[id]
 }
 
-func (m *Manager) pastRun(past record.Run) *Run {
-	r := m.newRun(RunID(past.ID), Request{})
-	r.record, r.output = past, m.records.Output(past.ID)
-	close(r.done)
-	return r
+func (m *Manager) liveRuns() []*Run {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Values(m.runs))
 }
 
 // Runs returns the recent and the queued runs, oldest first.
 func (m *Manager) Runs() []record.Run { return m.records.List() }
 
 // Record returns what is known of the run now.
-func (r *Run) Record() record.Run {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.record
-}
+func (r *Run) Record() record.Run { return *r.record.Load() }
 
 // RunStatus is a run's record, and what its caller may need to know meanwhile.
 type RunStatus struct {
@@ -136,15 +145,12 @@ func (r *Run) Status() RunStatus {
 
 // obstacle says what a queued run waits for.
 func (t *Terminal) obstacle(r *Run) string {
-	t.mu.Lock()
-	ready, active, held := t.prompt.wasReady, t.active, t.prompt.state == inUse
-	t.mu.Unlock()
-	switch {
-	case !ready:
+	switch active := t.queue.state().running(); {
+	case !t.started():
 		return fmt.Sprintf("terminal %s to show its prompt; 'berth attach %[1]s' shows what it is doing", t.id)
-	case active != nil && active.run != r && !active.run.errand:
-		return fmt.Sprintf("run %s (%s) in terminal %s", active.run.id, abridged(active.run.Record().Command(), 60), t.id)
-	case held:
+	case active != nil && active != r:
+		return fmt.Sprintf("run %s (%s) in terminal %s", active.id, abridged(active.Record().Command(), 60), t.id)
+	case t.prompt.State().Position == prompt.InUse:
 		return fmt.Sprintf("the command that was typed in terminal %s to end", t.id)
 	}
 	return fmt.Sprintf("terminal %s to return to its prompt", t.id)
@@ -161,14 +167,29 @@ func abridged(text string, limit int) string {
 func (r *Run) Changed() <-chan struct{} {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.changed.wait()
+	return r.changed.Next()
 }
 
 // Done returns a channel that is closed when the run is over.
 func (r *Run) Done() <-chan struct{} { return r.done }
 
 // Output returns the run's output as plain text.
-func (r *Run) Output() *record.Output { return r.output }
+func (r *Run) Output() *record.Output { return r.output.record }
+
+// Wait returns the run's exit code and its output as plain text, once it is over. The error says why
+// if the code is berth's own, as after a timeout.
+func (r *Run) Wait(ctx context.Context) (code int, output string, err error) {
+	select {
+	case <-r.done:
+	case <-ctx.Done():
+		return exitFailure, "", context.Cause(ctx)
+	}
+	text, _, _ := r.Output().Excerpt(0, 0)
+	if cause := r.Record().Error; cause != nil {
+		err = cause
+	}
+	return *r.Record().ExitCode, string(text), err
+}
 
 // Cancel ends the run: at once if it is queued, and otherwise by an interrupt, then a kill.
 func (r *Run) Cancel() { r.stop(cancelled(fault.New(fault.Cancelled, "the run was cancelled"))) }
@@ -182,43 +203,39 @@ func (r *Run) BreakPipe() {
 // Abandon says that the caller is gone. A queued run is dropped, and a started one goes on.
 func (r *Run) Abandon() {
 	r.dropStream()
-	if r.request.NoWait {
-		return
+	if t := r.terminal.Load(); t != nil && !r.request.NoWait {
+		t.step(func() {
+			r.dropIfQueued(cancelled(fault.New(fault.Cancelled, "the caller went away before the run started")))
+		})
 	}
-	if r.Record().State == record.Queued {
-		r.manager.gate.enter()
-		defer r.manager.gate.leave()
-		if t := r.terminal.Load(); t != nil && len(t.dequeue(func(queued *Run) bool { return queued == r })) > 0 {
-			r.finish(cancelled(fault.New(fault.Cancelled, "the caller went away before the run started")))
-			t.emit(Changed)
-			return
-		}
-	}
-	if r.request.Stdin {
+	if r.request.Stdin && !r.finished() {
 		go r.endStdin()
 	}
 }
 
 func (r *Run) stop(reason outcome) {
-	r.manager.gate.enter()
-	defer r.manager.gate.leave()
-	if isClosed(r.done) || !r.stopped.CompareAndSwap(nil, &reason) {
-		return
+	if t := r.terminal.Load(); t != nil {
+		t.step(func() {
+			if !r.finished() && r.stopped.CompareAndSwap(nil, &reason) {
+				r.update(func(*record.Run) {}) // the reason is for the next server too
+				r.relax()
+				r.dropIfStopped()
+			}
+		})
 	}
-	r.update(func(*record.Run) {}) // the reason is for the next server too
-	r.relax()
-	r.dropIfStopped()
 }
 
 // dropIfStopped finishes a stopped run that is in a queue, and leaves any other to its driver.
 func (r *Run) dropIfStopped() {
-	reason, t := r.stopped.Load(), r.terminal.Load()
-	if reason == nil || t == nil {
-		return
+	if reason := r.stopped.Load(); reason != nil {
+		r.dropIfQueued(*reason)
 	}
-	if len(t.dequeue(func(queued *Run) bool { return queued == r })) > 0 {
-		r.finish(*reason)
-		t.emit(Changed)
+}
+
+func (r *Run) dropIfQueued(result outcome) {
+	t := r.terminal.Load()
+	if len(t.queue.remove(r.is)) > 0 {
+		r.finish(result)
 	}
 	t.wake()
 }
@@ -242,76 +259,71 @@ func (r *Run) settle(happened outcome) outcome {
 	return happened
 }
 
-// update changes the record of an unfinished run, and reports whether it was that.
-func (r *Run) update(change func(*record.Run)) (record.Run, bool) {
+// updateIf changes the record of an unfinished run, unless change declines, and reports whether it did.
+func (r *Run) updateIf(change func(*record.Run) bool) (record.Run, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.errand || r.record.State.Finished() {
-		return r.record, false
+	now := r.Record()
+	if r.internal() || r.finished() || !change(&now) {
+		return now, false
 	}
-	change(&r.record)
-	r.record.Detail = nil
-	if !r.record.State.Finished() {
-		r.record.Detail, _ = json.Marshal(r.detail()) // its types cannot fail
+	if now.Detail = nil; !now.State.Finished() {
+		now.Detail, _ = json.Marshal(r.detail()) // its types cannot fail
 	}
-	r.manager.saved(r.manager.records.Put(r.record))
-	r.changed.fire()
-	return r.record, true
+	r.manager.saved(r.manager.records.Put(now))
+	r.record.Store(&now)
+	r.changed.Announce()
+	return now, true
 }
 
-func (r *Run) announce(kind EventKind, change func(*record.Run)) bool {
-	now, ok := r.update(change)
-	if ok {
-		r.manager.emit(Event{Kind: kind, Terminal: r.terminal.Load(), Run: now})
-	}
-	return ok
+func (r *Run) update(change func(*record.Run)) (record.Run, bool) {
+	return r.updateIf(func(run *record.Run) bool { change(run); return true })
 }
 
 func (r *Run) noteAttempt(token string) { r.update(func(*record.Run) { r.token = token }) }
+func (r *Run) markTruncated()           { r.update(func(run *record.Run) { run.Truncated = true }) }
 
 func (r *Run) start() {
-	if r.Record().State == record.Queued {
-		r.announce(RunStarted, func(run *record.Run) { run.State, run.Started = record.Running, time.Now() })
+	if now, ok := r.update(func(run *record.Run) { run.State, run.Started = record.Running, time.Now() }); ok {
+		r.terminal.Load().emit(Event{Kind: RunStarted, Run: now})
 	}
-}
-
-func (r *Run) setWaiting(waiting bool) {
-	if !waiting {
-		r.update(func(run *record.Run) { run.WaitingForInput = false })
-		return
-	}
-	r.announce(RunWaiting, func(run *record.Run) {
-		run.WaitingForInput = true
-		r.flush(false) // the question seldom ends in a newline
-	})
 }
 
 // finish ends the run, once.
 func (r *Run) finish(result outcome) {
-	var lease *cache.Lease[*Terminal]
-	if !r.announce(RunFinished, func(run *record.Run) {
-		r.flush(true)
-		r.output.Close()
+	now, first := r.update(func(run *record.Run) {
+		r.output.flush(true)
+		r.output.record.Close()
 		run.State, run.ExitCode, run.Error = result.state, &result.code, result.cause
 		run.Finished, run.WaitingForInput = time.Now(), false
-		lease, r.lease, r.scratch = r.lease, nil, nil
 		if r.deadline != nil {
 			r.deadline.Stop()
 		}
-	}) {
+	})
+	if !first {
 		return
 	}
+	t := r.terminal.Load()
+	if t != nil {
+		defer t.release()
+	}
+	defer r.wrapUp()
+	r.manager.emit(Event{Kind: RunFinished, Terminal: t, Run: now})
+}
+
+// wrapUp lets go of what a finished run held, and tells those who wait for it.
+func (r *Run) wrapUp() {
+	r.mu.Lock()
+	lease, stream := r.lease, r.output.stream
+	r.lease, r.output.scratch = nil, nil
+	r.mu.Unlock()
 	if lease != nil {
 		lease.Release()
 	}
 	if r.request.Stdin {
 		r.removeStdin()
 	}
-	close(r.done)
-	r.mu.Lock()
-	stream := r.stream
-	r.mu.Unlock()
-	if stream == nil {
+	if close(r.done); stream == nil {
 		r.forget()
 	} else {
 		stream.close()
@@ -320,7 +332,7 @@ func (r *Run) finish(result outcome) {
 
 // forget leaves a finished run to the record.
 func (r *Run) forget() {
-	if isClosed(r.done) {
+	if r.finished() {
 		r.manager.mu.Lock()
 		defer r.manager.mu.Unlock()
 		delete(r.manager.runs, r.id)

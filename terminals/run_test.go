@@ -13,6 +13,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/record"
+	"berth/internal/store"
 )
 
 func (f *fixture) expect(got result, code int, output string) {
@@ -41,7 +42,7 @@ func TestUpRecallsARun(t *testing.T) {
 		f.configure(func(s *Settings) { s.History = false })
 		f.run("echo", "forgotten")
 		f.endsWith(terminal, "forgotten\nready>")
-		f.atRest(terminal) // by when fish has read its history
+		f.leftAlone(terminal) // by when fish has read its history
 		terminal.Input([]byte("\x10"))
 		f.endsWith(terminal, "forgotten\nready> echo remembered")
 	}, "bash", "zsh", "fish")
@@ -152,17 +153,11 @@ func TestNoRunStartsUntilReadinessIsAnnounced(t *testing.T) {
 	})()
 	ticket := f.submit(Request{Argv: []string{"echo", "late"}})
 	terminal := <-announcing
-	locked := func(do func() bool) bool {
-		terminal.mu.Lock()
-		defer terminal.mu.Unlock()
-		return do()
-	}
-	for range 2 { // the second step begins when the first is over
-		locked(func() bool { terminal.prompt.unsaved = true; return true })
-		terminal.wake()
-		f.eventually("the driver takes a step", func() bool { return locked(func() bool { return !terminal.prompt.unsaved }) })
-	}
-	assert.True(t, locked(func() bool { return terminal.active == nil }))
+	assert.Nil(t, terminal.queue.state().attempt)
+	assert.Equal(t, Starting, terminal.Info().State)
+	saved, err := store.Load[savedTerminal](f.recordPath(terminal.id), formatVersion)
+	assert.NoError(t, err)
+	assert.True(t, saved.Ready)
 	close(release)
 	f.expect(f.await(ticket), 0, "late\n")
 }

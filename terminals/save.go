@@ -1,13 +1,10 @@
 package terminals
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
-	"slices"
 	"syscall"
 	"time"
 
@@ -18,6 +15,8 @@ import (
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/prompt"
 )
 
 // formatVersion is that of every document that this package stores.
@@ -33,15 +32,15 @@ type savedTerminal struct {
 	Cols     int         `json:"cols"`
 	Rows     int         `json:"rows"`
 	// Cwd is where the shell was, and Command what it was running.
-	Cwd     store.Text   `json:"cwd,omitzero"`
-	Command store.Text   `json:"command,omitzero"`
-	Shell   store.Text   `json:"shell,omitzero"`
-	Kind    shell.Kind   `json:"kind,omitzero"`
-	PID     int          `json:"pid,omitzero"`
-	Nonce   string       `json:"nonce"`
-	Ready   bool         `json:"ready,omitzero"`
-	InUse   bool         `json:"in_use,omitzero"`
-	Agent   []store.Text `json:"agent,omitempty"`
+	Cwd      store.Text   `json:"cwd,omitzero"`
+	Command  store.Text   `json:"command,omitzero"`
+	Shell    store.Text   `json:"shell,omitzero"`
+	Kind     shell.Kind   `json:"kind,omitzero"`
+	PID      int          `json:"pid,omitzero"`
+	Nonce    string       `json:"nonce"`
+	Ready    bool         `json:"ready,omitzero"`
+	InUse    bool         `json:"in_use,omitzero"`
+	Followed []store.Text `json:"agent,omitempty"`
 	// Residents are the processes that the start-up files left.
 	Residents []int `json:"residents,omitempty"`
 	// Restoring says that the screen is from before a reboot, and the new shell not yet ready.
@@ -109,93 +108,39 @@ func (t *Terminal) saveVars() {
 	t.manager.saved(store.SaveFast(t.varsPath(), formatVersion, store.Texts(t.launchVars())))
 }
 
-// save writes the terminal's record, at once and without waiting for the disk.
-func (t *Terminal) save() {
-	t.saving.Lock()
-	defer t.saving.Unlock()
-	if saved, open := t.describe(); open {
-		t.synced = savedTerminal{}
-		t.manager.saved(store.SaveFast(t.manager.recordPath(t.id), formatVersion, saved))
-	}
-}
-
-// describe is called with the saving lock held.
-func (t *Terminal) describe() (saved savedTerminal, open bool) {
+func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 	owner, _ := t.manager.owners.Owner(t.spec.key())
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	size := t.screen.Size()
-	saved = savedTerminal{
+	size, p, phase := t.screen.Size(), t.prompt.State(), t.life.Phase()
+	_, byPerson := t.usage.state()
+	saved := savedTerminal{
 		Env: t.spec.Env, Dir: store.Text(t.spec.Dir), Name: store.Text(t.spec.Name), Owner: owner == t,
-		ByPerson: t.usage.byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: t.last.Cwd, Command: t.last.Command,
-		Shell: store.Text(t.program.path), Kind: t.prompt.kind, PID: t.prompt.pid, Nonce: t.nonce,
-		Ready: t.prompt.wasReady, InUse: t.prompt.state == inUse, Residents: t.prompt.residents, Restoring: t.restored != nil,
-		Agent: store.Texts(slices.DeleteFunc(slices.Clone(t.agent.values), func(entry string) bool {
-			return slices.Contains(t.agent.pending, entry)
-		})),
+		ByPerson: byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
+		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
+		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,
+		Restoring: t.restored != nil && phase < lifecycle.Prompted,
 	}
-	if t.ending == nil {
-		t.last = saved
-	}
-	return saved, t.ending == nil
-}
-
-// saveScreen saves the screen, and where the shell is, so that they survive a power cut.
-func (t *Terminal) saveScreen() (err error) {
-	keep := t.manager.settings().SaveContents
-	cwd, command := store.Text(t.Cwd()), store.Text("")
-	if keep {
-		command = store.Text(t.command())
-	}
-	t.saving.Lock()
-	defer t.saving.Unlock()
-	t.mu.Lock()
-	var encode func() []byte
-	if t.saver.saved = t.saver.changes; keep {
-		t.guard(func() { encode = t.screen.Save() })
-	}
-	t.mu.Unlock()
-	t.last.Cwd, t.last.Command = cwd, command
-	saved, open := t.describe()
-	if !open {
-		return nil
-	}
-	if !reflect.DeepEqual(saved, t.synced) {
-		if err = store.Save(t.manager.recordPath(t.id), formatVersion, saved); err == nil {
-			t.synced = saved
-		}
-	}
-	if !keep {
-		t.manager.removeScreen(t.id) // there is one only just after the setting was changed
-	} else if encode != nil && !t.screenIsNewer {
-		err = cmp.Or(err, store.WriteFile(t.manager.screenPath(t.id), encode()))
-	}
-	return err
+	t.followed.change(func() { saved.Followed = store.Texts(without(t.followed.values, t.followed.pending)) })
+	return saved
 }
 
 // command returns what the terminal is running, as it would be typed.
 func (t *Terminal) command() string {
-	t.mu.Lock()
-	active, kind, held := t.active, t.prompt.kind, t.prompt.state == inUse || !t.runnable()
-	if t.restored != nil {
-		defer t.mu.Unlock()
+	p := t.prompt.State()
+	if t.restoring() {
 		return t.restored.command
 	}
-	t.mu.Unlock()
-	if active != nil && !active.run.errand {
-		return shell.Run{Argv: active.run.request.Argv, Line: active.run.request.Line}.Typed(kind)
+	if r := t.queue.state().running(); r != nil {
+		return shell.Run{Argv: r.request.Argv, Line: r.request.Line}.Typed(p.Kind)
 	}
-	if link, pid := t.process(); held && link != nil && !t.isFar() {
-		if group, err := proc.Foreground(link.Pty); err == nil && group != pid {
-			return shell.Run{Argv: proc.Args(group)}.Typed(kind)
-		}
+	if job := t.process.Shell().Job(); job != 0 && (p.Position == prompt.InUse || !t.runnable()) {
+		return shell.Run{Argv: proc.Args(job)}.Typed(p.Kind)
 	}
 	return ""
 }
 
-// forgetAfter is how long the files of a terminal whose shell was killed are kept. When a machine
+// keepKilledFor is how long the files of a terminal whose shell was killed are kept. When a machine
 // shuts down, the shells may be killed before the server is.
-const forgetAfter = 5 * time.Second
+const keepKilledFor = 5 * time.Second
 
 // wasKilled reports whether a shell may have been ended from outside. Some exit on a hang-up.
 func wasKilled(status keeper.Status, kind shell.Kind) bool {
@@ -205,34 +150,29 @@ func wasKilled(status keeper.Status, kind shell.Kind) bool {
 
 // forget removes a closed terminal's files, unless a later server may need them.
 func (t *Terminal) forget() {
-	t.saving.Lock()
-	defer t.saving.Unlock()
-	m := t.manager
-	switch {
-	case t.ending.keep:
-		return
-	case t.ending.killed:
-		t.last.Killed = true
-		m.saved(store.SaveFast(m.recordPath(t.id), formatVersion, t.last))
+	m, s, ending := t.manager, &t.saver, t.life.Ending()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ending.Reason == lifecycle.Killed {
+		s.written.Killed = true
+		m.saved(store.SaveFast(m.recordPath(t.id), formatVersion, s.written))
 		m.mu.Lock()
-		stopping, keeping := m.stopping, m.keeping
-		if !stopping {
-			m.departed[t.id] = time.AfterFunc(forgetAfter, func() { m.gate.do(func() { m.forgetDeparted(t.id) }) })
+		if ending = m.shutdown; ending.Cause == nil {
+			m.killed[t.id] = t.after(time.Until(t.endEvent(Closed).KeptUntil), func() { m.forgetKilled(t.id) })
 		}
 		m.mu.Unlock()
-		if !stopping || keeping {
-			return
-		}
 	}
-	m.removeFiles(t.id)
+	if ending.Cause != nil && ending.Reason != lifecycle.Suspended {
+		m.removeFiles(t.id)
+	}
 }
 
-func (m *Manager) forgetDeparted(id ID) {
+func (m *Manager) forgetKilled(id ID) {
 	m.mu.Lock()
-	_, departed := m.departed[id]
-	delete(m.departed, id)
+	_, due := m.killed[id]
+	delete(m.killed, id)
 	m.mu.Unlock()
-	if departed {
+	if due {
 		m.removeFiles(id)
 	}
 }

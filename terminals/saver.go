@@ -1,17 +1,30 @@
 package terminals
 
 import (
+	"cmp"
+	"reflect"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"berth/internal/memory"
+	"berth/internal/store"
+	"berth/internal/vt"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/screen"
 )
 
-// saver schedules the saving and compacting of a screen that has changed.
+// A saver writes a terminal's files.
 type saver struct {
-	timer *time.Timer // nil while nothing has changed
-	// changes counts the screen's changes; seen and saved are its values at the last tick and save.
-	changes, seen, saved uint64
-	ticks                int
+	// ticking is set while a timer watches a screen that has changed.
+	ticking atomic.Bool
+
+	// mu orders the writes and the removal of the files.
+	mu sync.Mutex
+	// written is the record as it was written last, and synced as it last reached the disk.
+	written, synced savedTerminal
+	// screenIsNewer says that the screen's file is in a later format, and must be left alone.
+	screenIsNewer bool
 	// retry is set while saving fails, and waits retryAfter, which doubles each time.
 	retry      *time.Timer
 	retryAfter time.Duration
@@ -24,61 +37,71 @@ const (
 	maxRetryAfter = 30 * time.Second
 )
 
-// noteChange is called under the lock.
-func (t *Terminal) noteChange() {
-	t.saver.changes++
-	if t.saver.timer == nil && t.ending == nil {
-		t.saver.seen, t.saver.ticks = t.saver.changes, 0
-		t.saver.timer = time.AfterFunc(saveTick, func() { t.manager.gate.do(t.tick) })
+// saveSoon is called at each change of the screen.
+func (t *Terminal) saveSoon(changes uint64) {
+	if t.saver.ticking.CompareAndSwap(false, true) {
+		t.after(saveTick, func() { t.tick(1, changes, 0) })
 	}
 }
 
-func (t *Terminal) tick() {
-	t.mu.Lock()
-	s := &t.saver
-	quiet := s.changes == s.seen
-	s.ticks++
-	due := s.changes != s.saved && (quiet || s.ticks%ticksPerSave == 0)
-	s.seen = s.changes
-	if quiet || t.ending != nil {
-		s.timer = nil
-		t.guard(t.screen.Compact)
+// tick saves the screen, and compacts it once it is quiet. seen and saved are its counts of changes
+// at the last tick and save.
+func (t *Terminal) tick(n int, seen, saved uint64) {
+	changes := t.screen.CompactIfUnchanged(seen, func() { t.saver.ticking.Store(false) })
+	if changes != saved && (changes == seen || n%ticksPerSave == 0) {
+		saved = changes
+		defer t.saveScreen()
+		defer t.noteProgram()
+	}
+	if changes == seen {
+		memory.ScheduleTrim()
 	} else {
-		s.timer.Reset(saveTick)
-	}
-	t.mu.Unlock()
-	if due {
-		t.noteProgram()
-		t.saveOrRetry()
-	}
-	if quiet {
-		memory.Stir()
+		t.after(saveTick, func() { t.tick(n+1, changes, saved) })
 	}
 }
 
-// saveOrRetry comes back after a failure, so that an idle screen is saved once the disk has room.
-func (t *Terminal) saveOrRetry() {
-	err := t.saveScreen()
-	t.manager.saved(err)
-	t.mu.Lock()
-	defer t.mu.Unlock()
+// save writes the terminal's record if that has changed. It does not wait for the disk.
+func (t *Terminal) save() {
 	s := &t.saver
-	if s.retry != nil {
-		s.retry.Stop()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now := t.describe(s.written.Cwd, s.written.Command); t.life.Phase() < lifecycle.Closing && !reflect.DeepEqual(now, s.written) {
+		s.written, s.synced = now, savedTerminal{}
+		t.manager.saved(store.SaveFast(t.manager.recordPath(t.id), formatVersion, now))
 	}
-	if err == nil || t.ending != nil {
-		s.retry, s.retryAfter = nil, 0
+}
+
+// saveScreen saves the screen, and where the shell is, so that they survive a power cut. It comes
+// back after a failure, so that an idle screen is saved once the disk has room.
+func (t *Terminal) saveScreen() {
+	m, s, keep := t.manager, &t.saver, t.manager.settings().SaveContents
+	cwd, command := t.Cwd(), ""
+	if keep {
+		command = t.command()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := t.describe(store.Text(cwd), store.Text(command))
+	if t.life.Phase() >= lifecycle.Closing {
 		return
 	}
-	s.retryAfter = min(max(2*s.retryAfter, saveTick), maxRetryAfter)
-	s.retry = time.AfterFunc(s.retryAfter, func() { t.manager.gate.do(t.saveOrRetry) })
-}
-
-// stop is called under the lock.
-func (s *saver) stop() {
-	for _, timer := range []*time.Timer{s.timer, s.retry} {
-		if timer != nil {
-			timer.Stop()
+	var err error
+	if s.written = now; !reflect.DeepEqual(now, s.synced) {
+		if err = store.Save(m.recordPath(t.id), formatVersion, now); err == nil {
+			s.synced = now
 		}
+	}
+	if !keep {
+		m.removeScreen(t.id) // there is one only just after the setting was changed
+	} else if !s.screenIsNewer {
+		err = cmp.Or(err, store.WriteFile(m.screenPath(t.id), screen.Read(&t.screen, vt.Emulator.Save)()))
+	}
+	if m.saved(err); s.retry != nil {
+		s.retry.Stop()
+	}
+	if s.retryAfter = min(max(2*s.retryAfter, saveTick), maxRetryAfter); err == nil {
+		s.retryAfter = 0
+	} else {
+		s.retry = t.after(s.retryAfter, t.saveScreen)
 	}
 }

@@ -7,16 +7,17 @@ import (
 	"time"
 
 	"berth/internal/fault"
+	"berth/terminals/internal/prompt"
 )
 
 // stdinPath is the FIFO through which the caller feeds the command. The server never holds it open,
 // so a restart of the server cannot end the input early.
 func (r *Run) stdinPath() string {
-	return filepath.Join(r.manager.privateDir(), r.id.String()+".stdin")
+	return filepath.Join(r.manager.privateDir, r.id.String()+".stdin")
 }
 
 func (r *Run) makeStdin() error {
-	err := os.MkdirAll(r.manager.privateDir(), 0o700)
+	err := os.MkdirAll(r.manager.privateDir, 0o700)
 	if err == nil {
 		_ = os.Remove(r.stdinPath()) // a server with another state folder may have left one
 		err = syscall.Mkfifo(r.stdinPath(), 0o600)
@@ -38,7 +39,7 @@ func (r *Run) removeStdin() {
 
 // endStdin gives the command an end of file on behalf of a caller that may never have opened the FIFO.
 func (r *Run) endStdin() {
-	for wait := lookAgain / 10; wait < lastLook; wait *= 2 {
+	for wait := prompt.LookAgain / 10; wait < lastLook; wait *= 2 {
 		if fd, err := syscall.Open(r.stdinPath(), syscall.O_WRONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0); err == nil {
 			_ = syscall.Close(fd)
 			return

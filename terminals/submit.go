@@ -7,6 +7,8 @@ import (
 	"berth/cache"
 	"berth/internal/fault"
 	"berth/internal/record"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/transcript"
 )
 
 // Ticket is the answer to a Request.
@@ -21,9 +23,12 @@ type Ticket struct {
 }
 
 // Submit queues a run in the owner of the request's key, which it creates if need be. It does not wait.
-func (m *Manager) Submit(q Request) (Ticket, error) {
-	m.gate.enter()
-	defer m.gate.leave()
+func (m *Manager) Submit(q Request) (ticket Ticket, err error) {
+	m.step(func() { ticket, err = m.submit(q) })
+	return ticket, err
+}
+
+func (m *Manager) submit(q Request) (Ticket, error) {
 	if past, known := m.records.ByToken(q.Token); known {
 		return m.resume(past, q), nil
 	}
@@ -58,9 +63,13 @@ func (m *Manager) Submit(q Request) (Ticket, error) {
 // admit queues a new run in the leased terminal, or says to try another.
 func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket, elsewhere bool, err error) {
 	t, kept := lease.Value(), false
+	open := t.holdOpen()
 	defer func() {
 		if !kept {
 			lease.Release()
+		}
+		if !kept && open {
+			t.release()
 		}
 	}()
 	if m.holds(q.Parent, t) || t.runsGroup(q.Group) {
@@ -69,14 +78,15 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 	}
 	held := (q.IfBusy == BusyFail || q.IfBusy == BusyNew) && t.heldByPerson()
 
-	t.admission.Lock()
-	defer t.admission.Unlock()
-	runs, active, ending := t.runs()
+	t.queue.admission.Lock()
+	defer t.queue.admission.Unlock()
+	queued := t.queue.state()
+	runs, active := queued.runs(), queued.running()
 	same := slices.IndexFunc(runs, func(r *Run) bool { return r.request.sameCommand(q) && r.stopped.Load() == nil })
 	switch busy := held || len(runs) > 0; {
-	case ending != nil && lease.Created():
-		return ticket, false, ending.cause
-	case ending != nil:
+	case !open && lease.Created():
+		return ticket, false, t.life.Ending().Cause
+	case !open:
 		return ticket, true, nil
 	case q.Background && same >= 0:
 		return Ticket{Run: runs[same]}, false, nil
@@ -88,17 +98,15 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 		return ticket, false, fault.New(fault.Limit, "%d runs are queued in terminal %s, which is the limit", maxQueuedRuns, t.id)
 	}
 
-	r, err := m.accept(q, t)
+	r, err := m.accept(q, lease)
 	if err != nil {
 		return ticket, false, err
 	}
-	ticket, kept = Ticket{Run: r, Created: lease.Created(), Stream: r.stream}, true
-	r.lease = lease
-	r.announce(RunQueued, func(run *record.Run) { run.Created = lease.Created() })
-	r.armTimeout(r.Record().Queued)
-	if !t.enqueue(r) {
-		go t.turnAway(r)
-	}
+	ticket, kept = Ticket{Run: r, Created: lease.Created(), Stream: r.output.stream}, true
+	now, _ := r.update(func(run *record.Run) { run.Terminal, run.Created = uint64(t.id), lease.Created() })
+	t.step(func() { t.emit(Event{Kind: RunQueued, Run: now}) })
+	r.armTimeout(now.Queued)
+	t.enqueue(r)
 	m.breakDeadlock(r)
 	if q.IfBusy == BusyInterrupt && active != nil {
 		active.stop(cancelled(fault.New(fault.Cancelled, "the run was interrupted by %s", r.id)))
@@ -106,19 +114,18 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 	return ticket, false, nil
 }
 
-func (m *Manager) accept(q Request, t *Terminal) (*Run, error) {
-	r := m.newRun(RunID(m.runIDs.Next()), q)
+func (m *Manager) accept(q Request, lease *cache.Lease[*Terminal]) (*Run, error) {
+	r := m.newRun(q.newRecord(RunID(m.runIDs.Next())), q)
 	m.saved(m.runIDs.Flush())
 	if q.Stdin {
 		if err := r.makeStdin(); err != nil {
 			return nil, err
 		}
 	}
-	r.record, r.output = q.newRecord(r.id), m.records.Output(uint64(r.id))
-	r.record.Terminal = uint64(t.id)
-	r.terminal.Store(t)
+	r.lease = lease
+	r.terminal.Store(lease.Value())
 	if q.Format != NoStream {
-		r.stream = newStream(r, q.Format)
+		r.output.stream = newStream(r, q.Format)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -126,22 +133,14 @@ func (m *Manager) accept(q Request, t *Terminal) (*Run, error) {
 	return r, nil
 }
 
-// runs returns the terminal's runs in order, the active one if there is one, and why it is closing.
-func (t *Terminal) runs() (all []*Run, active *Run, _ *ending) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.active != nil && !t.active.run.errand {
-		active = t.active.run
-		all = append(all, active)
+// holdOpen takes a hold on the terminal's life for a run, unless it is closing.
+func (t *Terminal) holdOpen() bool {
+	held := t.life.Hold()
+	if held && t.life.Phase() == lifecycle.Closing {
+		t.release()
+		return false
 	}
-	all = append(all, t.queue...)
-	return slices.DeleteFunc(all, func(r *Run) bool { return r.errand }), active, t.ending
-}
-
-// heldByPerson reports whether something other than a run has the shell now.
-func (t *Terminal) heldByPerson() bool {
-	// The pause after typing is left out: the question is who has the shell, not when to press a key.
-	return t.judge(time.Now().Add(typingPause)).held
+	return held
 }
 
 func (t *Terminal) busy(runs []*Run) error {
@@ -152,31 +151,22 @@ func (t *Terminal) busy(runs []*Run) error {
 	return cause.WithHint("Leave out --if-busy to wait, or use --if-busy new.")
 }
 
-// enqueue adds a run to the queue, in the order of the runs' ids, unless the terminal is closing.
-func (t *Terminal) enqueue(r *Run) bool {
+// enqueue adds a run that has a hold on the terminal.
+func (t *Terminal) enqueue(r *Run) {
 	if r.request.Job == "" {
 		t.follow(r.request.Vars)
 	}
-	t.mu.Lock()
-	open := t.ending == nil
-	if open {
-		t.rouse(r.request.Vars) // a start may have failed since the terminal was handed out
-		if t.active == nil && len(t.queue) == 0 {
-			t.listen(nil)
+	t.queue.change(func(q *queueState) {
+		t.startIfDormant(r.request.Vars) // a start may have failed since the terminal was handed out
+		if q.empty() {
+			t.transcript.Begin(transcript.Beginning{Muted: true})
 		}
-		at := len(t.queue)
-		for at > 0 && t.queue[at-1].id > r.id {
-			at-- // a run that has moved here may be older than one that came directly
-		}
-		r.arrived, t.queue = time.Now(), slices.Insert(t.queue, at, r)
-	}
-	t.mu.Unlock()
-	if open {
-		r.dropIfStopped()
-		t.wake()
-		t.emit(Changed)
-	}
-	return open
+		r.arrived = time.Now()
+		q.add(r)
+	})
+	r.dropIfStopped()
+	t.wake()
+	t.emit(Event{Kind: Changed})
 }
 
 // maxMoves ends a run whose terminals keep dying under it.
@@ -189,16 +179,23 @@ func (m *Manager) move(r *Run, from *Terminal) {
 	moves := r.moves
 	r.mu.Unlock()
 	if moves > maxMoves {
-		r.finish(failed(fault.New(fault.Closed, "the run was moved %d times, and no terminal stayed open for it", maxMoves))())
+		r.finish(failed(fault.New(fault.Closed, "the run was moved %d times, and no terminal stayed open for it", maxMoves)))
 		return
 	}
 	lease, err := m.acquire(r.request.Spec, wanted{not: from, forRuns: true})
 	if err != nil {
-		r.finish(r.settle(failed(fault.From(err))()))
+		r.finish(r.settle(failed(fault.From(err))))
 		return
 	}
 	t := lease.Value()
-	r.terminal.Store(t)
+	if !t.holdOpen() {
+		lease.Release()
+		t.turnAway(r)
+		return
+	}
+	left := r.terminal.Swap(t)
+	defer left.release()
+	defer left.emit(Event{Kind: Changed})
 	r.update(func(run *record.Run) {
 		run.Terminal, run.Created = uint64(t.id), run.Created || lease.Created()
 		lease, r.lease, r.token = r.lease, lease, ""
@@ -206,9 +203,7 @@ func (m *Manager) move(r *Run, from *Terminal) {
 	if lease != nil {
 		lease.Release()
 	}
-	if !t.enqueue(r) {
-		t.turnAway(r)
-	}
+	t.enqueue(r)
 	m.breakDeadlock(r)
 }
 
@@ -217,7 +212,7 @@ func (m *Manager) resume(past record.Run, q Request) Ticket {
 	r := m.liveRun(RunID(past.ID))
 	if r == nil {
 		past, _ = m.records.Get(past.ID) // it may have finished since
-		r = m.pastRun(past)
+		r = m.newRun(past, Request{})
 	}
 	var from Position
 	if q.Resume != nil {

@@ -8,11 +8,9 @@
 //	callers <--Stream-- Run <-- reader <--output and marks---------- shell
 //	clients <--Watch--- screen <-'
 //
-// The driver (driver.go) decides what happens next and owns the terminal's only timer. The reader
-// (output.go) feeds the screen, and moves a run along as the shell's marks arrive (marks.go).
-//
-// Locks are taken in this order: Terminal.admission, the cache's, Terminal.mu. No process, file or
-// socket is touched under the last two. Run.mu is never taken under Terminal.mu.
+// The driver (driver.go) decides what happens next. The reader (reader.go) feeds the screen, and
+// moves a run along as the shell's marks arrive (marks.go). Each part of a Terminal has its own lock;
+// docs/architecture.md gives their order.
 package terminals
 
 import (

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"berth/internal/machine"
+	"berth/internal/record"
 )
 
 const (
@@ -16,60 +17,72 @@ const (
 	lastLook = time.Minute
 )
 
-// stirred notes output or a key, under the lock, and reports whether the driver is asleep for too long.
-func (a *attempt) stirred(now time.Time) (needsDriver bool) {
-	a.stirredAt = now
-	if needsDriver = a.lookAt.IsZero() || a.lookAt.Sub(now) > firstLook; needsDriver {
-		a.lookAt = now.Add(firstLook)
-	}
-	return needsDriver
+// noteActivity takes note of output or a key, and wakes a driver that would sleep for too long.
+func (t *Terminal) noteActivity(a *attempt, output []byte) stage {
+	return a.change(func(p *progress) {
+		if p.stage == reprinting {
+			p.echo = append(p.echo, output...)
+		}
+		if p.activeAt = time.Now(); p.stage == reprinting || p.lookAt.IsZero() || p.lookAt.Sub(p.activeAt) > firstLook {
+			p.lookAt = p.activeAt.Add(firstLook)
+			t.wake()
+		}
+	}).stage
 }
 
 // watchForInput says when a command blocks reading the terminal, and when it no longer does.
-func (d *driver) watchForInput(a *attempt, now time.Time) time.Time {
-	d.mu.Lock()
-	stirredAt, lookAt, was := a.stirredAt, a.lookAt, a.waiting
-	d.mu.Unlock()
-	silence, waiting := now.Sub(stirredAt), was && stirredAt.Equal(a.waitingAt)
-	switch {
-	case waiting:
-		return time.Time{}
+func (d *driver) watchForInput(a *attempt, now time.Time) (lookAt time.Time) {
+	seen := a.progress()
+	silence, waiting := now.Sub(seen.activeAt), false
+	switch lookAt = seen.lookAt; {
+	case lookAt.IsZero():
+		return lookAt
 	case silence < firstLook:
-		lookAt = stirredAt.Add(firstLook)
-	case now.Before(lookAt):
-	default:
+		lookAt = seen.activeAt.Add(firstLook)
+	case !now.Before(lookAt):
 		waiting = d.commandAwaitsInput(a)
 		if lookAt = now.Add(silence); waiting || silence > lastLook {
 			lookAt = time.Time{}
 		}
 	}
-
-	d.mu.Lock()
-	if d.active != a || !a.stirredAt.Equal(stirredAt) {
-		waiting, lookAt = false, now.Add(firstLook)
-	}
-	was = a.waiting // a Send may have ended the waiting meanwhile
-	a.waiting, a.waitingAt, a.lookAt = waiting, stirredAt, lookAt
-	d.mu.Unlock()
-	if waiting != was {
-		a.run.setWaiting(waiting)
-		d.emit(Changed)
-	}
+	a.run.setWaiting(func() bool {
+		a.change(func(p *progress) {
+			if !p.activeAt.Equal(seen.activeAt) {
+				waiting, lookAt = false, now.Add(firstLook)
+			}
+			p.lookAt = lookAt
+		})
+		return waiting
+	})
 	return lookAt
 }
 
 func (t *Terminal) commandAwaitsInput(a *attempt) bool {
-	link, pid := t.process()
-	if look, err := link.machine.Look(pid); err != nil || !awaitsInput(look) {
+	if look, err := t.process.Shell().Inspect(); err != nil || !awaitsInput(look) {
 		return false
 	}
 	// It may be the shell at its prompt, with the end mark still unread behind a slow caller.
-	_, over := t.statusOnFile(a)
-	return !over
+	_, ended := t.statusOnFile(a)
+	return !ended
 }
 
 // awaitsInput takes a tty without echo for a password prompt, where the kernel tells no more.
 func awaitsInput(look machine.Look) bool {
 	return look.Unread == 0 && (look.Canonical && !look.Echo ||
 		slices.ContainsFunc(look.Processes, func(p machine.Process) bool { return p.ReadsTerminal }))
+}
+
+// setWaiting asks under the run's lock, so that a question's answer cannot overtake its report.
+func (r *Run) setWaiting(waiting func() bool) {
+	kind := Changed
+	if now, changed := r.updateIf(func(run *record.Run) bool {
+		was := run.WaitingForInput
+		if run.WaitingForInput = waiting(); run.WaitingForInput && !was {
+			kind = RunWaiting
+			r.output.flush(false) // the question seldom ends in a newline
+		}
+		return run.WaitingForInput != was
+	}); changed {
+		r.terminal.Load().emit(Event{Kind: kind, Run: now})
+	}
 }

@@ -1,0 +1,136 @@
+package terminals
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+
+	"berth/internal/plain"
+	"berth/internal/proc"
+	"berth/internal/vt"
+	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/screen"
+)
+
+// State is what a terminal is doing.
+type State uint8
+
+// The states.
+const (
+	Starting State = iota
+	Idle
+	// Running means that it has a run.
+	Running
+	// Busy means that something other than a run holds the shell.
+	Busy
+)
+
+func (s State) String() string { return [...]string{"starting", "idle", "running", "busy"}[s] }
+
+// Info is a terminal at one moment.
+type Info struct {
+	ID ID
+	Key
+	EnvLabel string
+	Owner    bool
+	State    State
+	// PID is that of the shell, or of the program that reaches another machine. It is 0 until there is one.
+	PID int
+	// Title is a short name: the key's name, or else its folder's. ProgramTitle is what a program set.
+	Title, ProgramTitle string
+	// Program names what a person runs in a busy terminal on this machine, within seconds of its output.
+	Program string
+	// Waiting says that the active run waits for input.
+	Waiting bool
+	// Run is the active run, or else the last.
+	Run RunID
+	// LastExit is the last run's exit code, until a person runs something else.
+	LastExit *int
+	Queued   int
+}
+
+// Info describes the terminal.
+func (t *Terminal) Info() Info {
+	info := Info{ID: t.id, Key: t.spec.key(), EnvLabel: t.spec.Env.Label, Title: t.title()}
+	owner, _ := t.manager.owners.Owner(info.Key)
+	info.Owner = owner == t
+	info.ProgramTitle = screen.Read(&t.screen, vt.Emulator.Title)
+	q, p, sh := t.queue.state(), t.prompt.State(), t.process.Shell()
+	info.Run, info.LastExit, info.Queued = q.lastRun, q.lastExit, len(q.waiting)
+	switch {
+	case t.life.Phase() == lifecycle.Dormant:
+		info.State = Idle
+	case !t.started():
+		info.State = Starting
+	case q.running() != nil:
+		info.State, info.Waiting = Running, q.attempt.run.Record().WaitingForInput
+	case p.Position == prompt.InUse, !t.runnable() && sh.Job() != 0:
+		info.State, info.Program = Busy, p.Program
+	case len(q.waiting) > 0:
+		info.State = Running
+	default:
+		info.State = Idle
+	}
+	if sh.Started() {
+		info.PID = sh.PID
+	}
+	return info
+}
+
+// started reports whether the terminal has been Ready, whatever it is now.
+func (t *Terminal) started() bool { return errors.Is(context.Cause(t.life.Start()), context.Canceled) }
+
+func (t *Terminal) title() string {
+	folder := filepath.Base(t.spec.Dir)
+	if t.spec.Dir == "" {
+		folder = t.spec.Env.Label
+	}
+	return plain.Printable(cmp.Or(shortName(t.spec.Name), folder))
+}
+
+// Cwd returns the directory that the shell is in now, or the key's if that cannot be known.
+func (t *Terminal) Cwd() string {
+	if sh := t.process.Shell(); sh.Local() {
+		if dir, err := proc.Cwd(sh.OwnPID()); err == nil {
+			return dir
+		}
+	}
+	if t.restoring() {
+		return cmp.Or(t.restored.cwd, t.spec.Dir)
+	}
+	return t.spec.Dir
+}
+
+// Program is what keeps a terminal from being idle.
+type Program struct {
+	// Name is the process's. It is empty for the shell, and where the system does not tell.
+	Name string
+	// IsShell is set if the shell is busy by itself, if only with half a line.
+	IsShell bool
+}
+
+// Running returns a program that runs in the terminal, in the foreground or the background.
+func (t *Terminal) Running() (program Program, ok bool) {
+	p := t.prompt.State()
+	busy := t.queue.state().running() != nil || p.Position == prompt.InUse
+	name, found := t.process.Shell().Program(p.Residents)
+	return Program{Name: name, IsShell: busy && !found}, found || busy
+}
+
+// noteProgram looks at what a person runs. No event tells when that changes, but output nearly
+// always comes with it, so looking after output needs no timer of its own.
+func (t *Terminal) noteProgram() {
+	if t.prompt.State().Position != prompt.InUse {
+		return
+	}
+	program, _ := proc.Stat(t.process.Shell().Job()) // a pipeline whose first process has ended has no name
+	if before := t.prompt.Change(func(s *prompt.State) {
+		if s.Position == prompt.InUse {
+			s.Program = program.Name
+		}
+	}); before.Program != program.Name {
+		t.emit(Event{Kind: Changed})
+	}
+}

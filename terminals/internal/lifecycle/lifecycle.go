@@ -1,0 +1,160 @@
+// Package lifecycle owns the one value that says how far a terminal has come, and why it closes.
+package lifecycle
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"berth/internal/fault"
+)
+
+// Phase is a step in a terminal's life.
+type Phase uint8
+
+// The phases, in the order in which they compare.
+const (
+	Created   Phase = iota // in the cache, but not yet announced
+	Dormant                // restored without a shell, which its first use starts
+	Starting               // its shell has yet to show a prompt
+	Resetting              // the new shell of a restored terminal did not start, and is being ended
+	Prompted               // the shell has shown its prompt; that has yet to be saved and announced
+	Ready                  // runs may start
+	Closing                // it has no key, and its processes are being ended
+	Closed
+)
+
+// transitions lists what may follow each phase.
+var transitions = map[Phase][]Phase{
+	Created:   {Dormant, Starting, Ready, Closing},
+	Dormant:   {Starting, Closing},
+	Starting:  {Prompted, Resetting, Closing},
+	Resetting: {Dormant, Starting, Closing},
+	Prompted:  {Ready, Closing},
+	Ready:     {Closing},
+	Closing:   {Closed},
+}
+
+// Reason is why a terminal closes, which decides what becomes of its runs and its files.
+type Reason uint8
+
+// The reasons.
+const (
+	Failed    Reason = iota // its runs fail
+	Requested               // its runs are cancelled
+	Suspended               // the same, but the next server restores it
+	Replaced                // its queued runs move to a new terminal
+	Killed                  // the same, but the machine may be going down, so its files stay a while
+)
+
+// Ending is a Reason and what callers are told of it.
+type Ending struct {
+	Reason Reason
+	Cause  *fault.Error
+	At     time.Time
+}
+
+// Life is safe for concurrent use.
+type Life struct {
+	mu      sync.Mutex
+	changed sync.Cond
+	phase   Phase
+	ending  Ending
+	// holds counts the events being delivered and the unfinished runs. Closed comes after them.
+	holds int
+	// start is the latest try at starting a shell. It is cancelled with the result.
+	start  context.Context
+	settle context.CancelCauseFunc
+}
+
+// New returns a Life that is Created.
+func New() *Life {
+	l := &Life{}
+	l.changed.L = &l.mu
+	l.start, l.settle = context.WithCancelCause(context.Background())
+	return l
+}
+
+func (l *Life) Phase() Phase {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.phase
+}
+
+// Ending has no cause before Closing.
+func (l *Life) Ending() Ending {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.ending
+}
+
+// Move reports whether the phase was from, and is now to.
+func (l *Life) Move(from, to Phase) bool { return l.MoveBecause(from, to, nil) }
+
+// MoveBecause is Move for a start that has failed: those who wait for it get the cause.
+func (l *Life) MoveBecause(from, to Phase, cause *fault.Error) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.phase != from || !l.enter(to) {
+		return false
+	}
+	switch {
+	case cause != nil:
+		l.settle(cause)
+	case to == Ready:
+		l.settle(nil)
+	case to == Starting && l.start.Err() != nil:
+		l.start, l.settle = context.WithCancelCause(context.Background())
+	}
+	return true
+}
+
+// End moves to Closing from any phase. The first ending stands, and only it is reported.
+func (l *Life) End(e Ending) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	first := l.enter(Closing)
+	if first {
+		l.ending = e
+	}
+	return first
+}
+
+func (l *Life) enter(to Phase) bool {
+	allowed := slices.Contains(transitions[l.phase], to) && (to != Closed || l.holds == 0)
+	if allowed {
+		l.phase = to
+		l.changed.Broadcast()
+	}
+	return allowed
+}
+
+// Start returns a context that ends with the latest start. Its cause is a fault if that failed.
+func (l *Life) Start() context.Context {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.start
+}
+
+// Hold waits until the terminal has been announced, and keeps it from being Closed until Release.
+// It reports false if that is too late.
+func (l *Life) Hold() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.phase == Created {
+		l.changed.Wait()
+	}
+	if l.phase != Closed {
+		l.holds++
+	}
+	return l.phase != Closed
+}
+
+// Release reports whether the terminal may be waiting for it.
+func (l *Life) Release() (awaited bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.holds--
+	return l.phase == Closing
+}

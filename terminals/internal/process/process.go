@@ -1,0 +1,122 @@
+// Package process owns the way to a terminal's shell: its pty, its machine and its processes.
+package process
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"berth/internal/keeper"
+	"berth/internal/machine"
+	"berth/internal/proc"
+	"berth/internal/shell"
+	"berth/internal/vt"
+)
+
+const (
+	// HangUpGrace is how long processes have between the hang-up and the kill.
+	HangUpGrace = 2 * time.Second
+	// drainPatience bounds the wait for a pty's last output, which an escaped process can keep open.
+	drainPatience = time.Second
+)
+
+// Shell is what is known of a terminal's shell at one moment. The zero value is no shell.
+type Shell struct {
+	*keeper.Shell
+	// Machine is nil while the far side of a remote terminal has yet to answer.
+	machine.Machine
+	Far bool
+	// Reported is the pid that the shell gave in its first mark, on its own machine.
+	Reported int
+	// Scanner is the reader's, which closes Drained when it ends.
+	Scanner *shell.Scanner
+	Drained chan struct{}
+}
+
+// Process holds a terminal's Shell. It is safe for concurrent use.
+type Process struct {
+	mu    sync.Mutex
+	shell Shell
+}
+
+func (p *Process) Shell() Shell {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.shell
+}
+
+func (p *Process) Change(change func(*Shell)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(&p.shell)
+}
+
+// Resize gives the pty a size. That is read under the lock, so of two racing resizes the later stands.
+func (p *Process) Resize(current func() vt.Size) {
+	p.Change(func(s *Shell) {
+		if size := current(); s.Started() {
+			_ = proc.SetSize(s.Pty, size.Cols, size.Rows) // it fails only once the pty is closed
+		}
+	})
+}
+
+func (s Shell) Started() bool { return s.Shell != nil }
+
+// Reached reports whether the shell's files and processes can be used.
+func (s Shell) Reached() bool { return s.Machine != nil && (!s.Far || s.Reported != 0) }
+
+// Local reports whether there is a shell, and on this machine.
+func (s Shell) Local() bool { return s.Started() && !s.Far }
+
+// OwnPID is the shell's on its own machine. PID may be that of a program which led to it.
+func (s Shell) OwnPID() int { return cmp.Or(s.Reported, s.PID) }
+
+func (s Shell) Inspect() (machine.Look, error) { return s.Look(s.OwnPID()) }
+
+// Job returns the process group that has the tty of a local shell, or 0 if that is the shell's own.
+func (s Shell) Job() int {
+	if s.Local() {
+		if group, err := proc.Foreground(s.Pty); err == nil && group != s.OwnPID() {
+			return group
+		}
+	}
+	return 0
+}
+
+// Program names a process other than the shell and those to ignore, if possible the one that has the tty.
+func (s Shell) Program(ignore []int) (name string, found bool) {
+	switch {
+	case s.Local():
+		job := s.Job()
+		for _, p := range proc.Family(s.PID) {
+			if p.PID != s.OwnPID() && p.PID != s.PID && !slices.Contains(ignore, p.PID) && (!found || p.PID == job) {
+				name, found = p.Name, true
+			}
+		}
+	case s.Reached():
+		look, _ := s.Inspect()
+		if i := slices.IndexFunc(look.Processes, func(p machine.Process) bool { return p.PID != s.OwnPID() }); i >= 0 {
+			return look.Processes[i].Name, true
+		}
+	}
+	return name, found
+}
+
+// End returns once every process is gone.
+func (s Shell) End() {
+	if s.Far && s.Machine != nil {
+		_ = s.Close() // it ends the processes over there, unless the connection has dropped
+	}
+	proc.EndTree(s.PID, HangUpGrace)
+}
+
+// Drain waits until the reader has had the last output, and reports whether it has.
+func (s Shell) Drain() bool {
+	select {
+	case <-s.Drained:
+		return true
+	case <-time.After(drainPatience):
+		return false
+	}
+}

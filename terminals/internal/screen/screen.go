@@ -1,0 +1,166 @@
+// Package screen owns a terminal's emulator, and knows who is watching it.
+package screen
+
+import (
+	"slices"
+	"sync"
+
+	"berth/internal/vt"
+	"berth/terminals/internal/notify"
+)
+
+// Hooks are a Screen's ways out. They are called under its lock.
+type Hooks struct {
+	// Options describe a new emulator.
+	Options func() vt.Options
+	// Changed is given the count of changes at each one, and Failed is called when the emulator was reset.
+	Changed func(changes uint64)
+	Failed  func()
+}
+
+// Screen is safe for concurrent use. A panic in its emulator resets it, and harms nothing else.
+type Screen struct {
+	Hooks
+	Watchers notify.Callbacks[func()]
+
+	mu       sync.Mutex
+	emulator vt.Emulator // made at the first use
+	outer    vt.Outer
+	changes  uint64
+	// replies and signals are the emulator's, until they are taken.
+	replies []byte
+	signals []vt.Event
+	// remark is the last line that berth wrote for itself.
+	remark string
+}
+
+// Use calls f with the emulator, which f must not keep. If f panics, it is called with a new one.
+func (s *Screen) Use(f func(vt.Emulator)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.emulator == nil {
+		s.emulator = vt.New(s.options())
+	}
+	if !s.try(f) {
+		f(s.emulator)
+	}
+}
+
+func (s *Screen) try(f func(vt.Emulator)) (ok bool) {
+	size := s.emulator.Size()
+	defer func() {
+		if recover() == nil { // its value may quote the screen, which stays out of the log
+			return
+		}
+		s.Failed()
+		options := s.options()
+		options.Size = size
+		s.emulator = vt.New(options)
+		s.emulator.SetOuter(s.outer)
+		s.emulator.Write([]byte("berth: this screen was reset after an internal error\r\n"))
+	}()
+	f(s.emulator)
+	return true
+}
+
+// Change is Use for what must be saved. A change that panics is not tried again.
+func (s *Screen) Change(f func(vt.Emulator)) {
+	s.Use(func(vt.Emulator) {
+		s.try(f)
+		s.changes++
+		s.Changed(s.changes)
+	})
+}
+
+func (s *Screen) options() vt.Options {
+	options := s.Options()
+	options.Reply = func(reply []byte) { s.replies = append(s.replies, reply...) }
+	options.Notify = func(e vt.Event) { s.signals = addSignal(s.signals, e) }
+	return options
+}
+
+// Restore replaces the emulator with a saved one, or returns why it could not.
+func (s *Screen) Restore(saved []byte) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer func() {
+		if recover() != nil {
+			err = vt.ErrDamaged
+		}
+	}()
+	restored, err := vt.Restore(s.options(), saved)
+	if err == nil {
+		s.emulator = restored
+	}
+	return err
+}
+
+// Read returns what get makes of the emulator, as in Read(s, vt.Emulator.Size).
+func Read[T any](s *Screen, get func(vt.Emulator) T) (value T) {
+	s.Use(func(e vt.Emulator) { value = get(e) })
+	return value
+}
+
+func (s *Screen) Size() vt.Size { return Read(s, vt.Emulator.Size) }
+
+// Changes counts the calls of Change.
+func (s *Screen) Changes() uint64 { return Read(s, func(vt.Emulator) uint64 { return s.changes }) }
+
+// CompactIfUnchanged returns the count of changes. If that is still seen, it compacts the history
+// and calls quiet before any other change can come.
+func (s *Screen) CompactIfUnchanged(seen uint64, quiet func()) uint64 {
+	return Read(s, func(e vt.Emulator) uint64 {
+		if s.changes == seen {
+			quiet()
+			e.Compact()
+		}
+		return s.changes
+	})
+}
+
+// Text returns what the screen shows.
+func (s *Screen) Text() []byte {
+	return Read(s, func(e vt.Emulator) []byte { return e.Freeze(false).Capture(vt.CaptureOptions{Join: true}) })
+}
+
+// Draw writes berth's own sequences.
+func (s *Screen) Draw(text string) { s.Change(func(e vt.Emulator) { e.Write([]byte(text)) }) }
+
+// Write interprets a program's output. It returns the answers to its queries, and what it did besides drawing.
+func (s *Screen) Write(output []byte) (replies []byte, signals []vt.Event) {
+	s.Change(func(e vt.Emulator) {
+		e.Write(output)
+		replies, signals, s.replies, s.signals = s.replies, s.signals, nil, nil
+	})
+	return replies, signals
+}
+
+func (s *Screen) SetOuter(outer vt.Outer) {
+	s.Use(func(e vt.Emulator) {
+		s.outer = outer
+		e.SetOuter(outer)
+	})
+}
+
+func (s *Screen) Watched() bool { return len(s.Watchers.List()) > 0 }
+
+// Repaint calls the watchers.
+func (s *Screen) Repaint() {
+	for _, changed := range s.Watchers.List() {
+		(*changed)()
+	}
+}
+
+// maxSignals bounds the notifications that one read of the pty can cause.
+const maxSignals = 16
+
+// addSignal keeps the last event of each kind, and every different notification that fits.
+func addSignal(signals []vt.Event, e vt.Event) []vt.Event {
+	signals = slices.DeleteFunc(signals, func(old vt.Event) bool {
+		return old == e || old.Kind == e.Kind && e.Kind != vt.Notification
+	})
+	if e.Kind == vt.Notification && len(signals) >= maxSignals {
+		return signals
+	}
+	return append(signals, e)
+}

@@ -1,0 +1,202 @@
+package terminals
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"berth/cache"
+	"berth/internal/fault"
+	"berth/internal/vt"
+	"berth/terminals/internal/lifecycle"
+)
+
+// Opening is a hold on a key's owner, which may still be starting.
+type Opening struct {
+	Terminal *Terminal
+	// Created is true for the one request that made the terminal.
+	Created bool
+
+	lease *cache.Lease[*Terminal]
+}
+
+// Open returns the owner of the spec's key at once, creating it if there is none or fresh is set.
+// The caller must release the result.
+func (m *Manager) Open(spec Spec, fresh bool) (*Opening, error) {
+	lease, err := m.acquire(spec, wanted{fresh: fresh})
+	if err != nil {
+		return nil, err
+	}
+	return &Opening{Terminal: lease.Value(), Created: lease.Created(), lease: lease}, nil
+}
+
+// Wait returns once the terminal is ready. If it takes longer than the start timeout, the terminal
+// stays open and goes on starting.
+func (o *Opening) Wait(ctx context.Context) error {
+	t := o.Terminal
+	if limit := t.manager.settings().StartTimeout; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, t.notReady(limit))
+		defer cancel()
+	}
+	if err := o.lease.Wait(ctx); errors.Is(err, cache.ErrClosed) {
+		return errStopping()
+	} else if err != nil {
+		return err
+	}
+	return t.awaitReady(ctx) // a restored terminal is cached before its shell starts
+}
+
+// Release ends the hold. The terminal's idle time counts from here.
+func (o *Opening) Release() {
+	o.Terminal.use()
+	o.lease.Release()
+}
+
+// wanted says which owner will do for a request.
+type wanted struct {
+	// fresh accepts no existing terminal, and not accepts any but that one.
+	fresh bool
+	not   *Terminal
+	// forRuns accepts only a shell that berth has an integration for.
+	forRuns bool
+}
+
+// acquire leases the owner of the spec's key, and publishes a new terminal if there is none that will do.
+func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], error) {
+	key := spec.key()
+	for {
+		old, owned := m.owners.Owner(key)
+		if owned && (want.forRuns && !old.runnable() || !old.spec.Env.Far.Equal(spec.Env.Far)) {
+			want.not = old
+		}
+		// A request that is going to create a terminal is checked first, so that a bad one starts nothing.
+		program, err := chooseShell(m.settings(), spec, want.forRuns)
+		if !owned || want.fresh || old == want.not {
+			if err = cmp.Or(err, m.checkRoom()); err != nil {
+				return nil, err
+			}
+		}
+		create := func() (*Terminal, cache.Init) {
+			t := m.newTerminal(ID(m.terminalIDs.Next()), spec, program)
+			return t, t.awaitReady
+		}
+		var lease *cache.Lease[*Terminal]
+		switch {
+		case want.fresh:
+			lease, err = m.owners.Renew(key, create)
+		case want.not != nil:
+			lease, err = m.owners.Replace(key, want.not, create)
+		default:
+			lease, err = m.owners.Acquire(key, create)
+		}
+		if err != nil {
+			return nil, errStopping()
+		}
+		t := lease.Value()
+		if lease.Created() {
+			if m.publish(t); owned {
+				t.emit(Event{Kind: OwnerChanged})
+				old.emit(Event{Kind: Changed})
+				t.step(old.save)
+			}
+			return lease, nil
+		}
+		if !want.forRuns || t.runnable() {
+			t.handOut(spec)
+			return lease, nil
+		}
+		lease.Release()
+	}
+}
+
+func (m *Manager) checkRoom() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch {
+	case m.shutdown.Cause != nil:
+		return errStopping()
+	case len(m.terminals) >= maxTerminals:
+		return fault.New(fault.Limit, "%d terminals are open, which is the limit", maxTerminals).
+			WithHint("Run 'berth close --idle 5m' to close those that are not in use.")
+	}
+	return nil
+}
+
+// Spawn starts a terminal that has a key but is never its owner.
+func (m *Manager) Spawn(spec Spec) (*Terminal, error) {
+	program, err := chooseShell(m.settings(), spec, false)
+	if err = cmp.Or(err, m.checkRoom()); err != nil {
+		return nil, err
+	}
+	t := m.newTerminal(ID(m.terminalIDs.Next()), spec, program)
+	m.publish(t)
+	return t, nil
+}
+
+// publish makes a new terminal known and starts it. It is the creator's work, outside the cache's lock.
+func (m *Manager) publish(t *Terminal) {
+	t.step(func() {
+		m.saved(m.terminalIDs.Flush())
+		if !m.add(t) {
+			t.life.End(lifecycle.Ending{Reason: lifecycle.Requested, Cause: errStopping()})
+			m.owners.Evict(t.spec.key(), t, errStopping())
+			t.cancel()
+			close(t.closed)
+			return
+		}
+		defer func() {
+			t.life.Move(lifecycle.Created, lifecycle.Starting)
+			go t.drive()
+		}()
+		t.saveVars()
+		t.save()
+		m.emit(Event{Kind: Opened, Terminal: t, Place: t.spec.Place})
+	})
+}
+
+func (m *Manager) add(t *Terminal) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.shutdown.Cause == nil {
+		m.terminals[t.id] = t
+		m.working.Add(1)
+	}
+	return m.shutdown.Cause == nil
+}
+
+// awaitReady is the terminal's initialization, as the cache sees it.
+func (t *Terminal) awaitReady(ctx context.Context) error {
+	start := t.life.Start()
+	select {
+	case <-start.Done():
+	case <-t.ctx.Done():
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	if cause := t.life.Ending().Cause; cause != nil {
+		return cause // how it ended counts, and not how it once started
+	}
+	if cause, failed := errors.AsType[*fault.Error](context.Cause(start)); failed {
+		return cause
+	}
+	return nil
+}
+
+func (t *Terminal) notReady(waited time.Duration) *fault.Error {
+	return fault.New(fault.NotReady, "terminal %s has shown no prompt after %s; a start-up file may be waiting for an answer", t.id, waited).
+		WithHint("Run 'berth attach %s' to see it.", t.id)
+}
+
+// handOut notes that a request has been given this existing terminal, once that has been announced.
+func (t *Terminal) handOut(spec Spec) {
+	if t.life.Hold() {
+		defer t.release()
+	}
+	t.usage.note(time.Now(), spec.ByPerson)
+	t.startIfDormant(spec.Vars)
+	if spec.Size != (vt.Size{}) && !t.screen.Watched() {
+		t.Resize(spec.Size)
+	}
+}

@@ -1,0 +1,54 @@
+package terminals
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"berth/internal/environ"
+	"berth/internal/keeper"
+	"berth/internal/vt"
+)
+
+// Options say where a Manager keeps its files and how it starts shells. The zero value works.
+type Options struct {
+	// Dir is the folder for what outlives the manager. Without one, nothing does.
+	Dir string
+	// Socket is the server's, if there is one. The shells' private files are in a folder beside it.
+	Socket  string
+	Version string
+	// Starter is nil for shells that are this process's children.
+	Starter keeper.Starter
+	// Envs is nil for no named environments, and Settings for the defaults.
+	Envs     *environ.Resolver
+	Settings func() Settings
+	Log      *slog.Logger
+	// DropScreens makes Recover leave the saved screens out, for a server that keeps crashing.
+	DropScreens bool
+}
+
+// fillIn gives the empty options their defaults, and returns the folder for the shells' private
+// files. That is not in the state folder, so that a full disk stops no run and a reboot clears it.
+func (o *Options) fillIn() (private string, err error) {
+	if private = o.Socket + ".d"; o.Socket == "" {
+		private, err = os.MkdirTemp("", "berth-")
+	}
+	o.Dir = cmp.Or(o.Dir, filepath.Join(private, "state"))
+	o.Starter = cmp.Or(o.Starter, keeper.Starter(keeper.Direct{}))
+	o.Envs = cmp.Or(o.Envs, environ.NewResolver(filepath.Join(o.Dir, "pins.json"), nil))
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	if o.Settings == nil {
+		o.Settings = func() Settings { return Settings{Scrollback: vt.DefaultScrollback, StartTimeout: time.Minute} }
+	}
+	return private, err
+}
+
+// Resolve returns the Spec for a directory and an environment, as --cwd and --env name them, with
+// this process as the caller. Either may be empty.
+func (m *Manager) Resolve(dir, env string) (Spec, error) {
+	here, _ := os.Getwd() // Resolve says so if it needs one
+	found, err := m.options.Envs.Resolve(environ.Query{Spec: env, Dir: dir, CallerDir: here, Vars: os.Environ()})
+	return Spec{Env: found.Env, Dir: found.Dir, Vars: os.Environ()}, err
+}

@@ -1,0 +1,87 @@
+package terminals
+
+import (
+	"slices"
+	"sync"
+)
+
+// A queue holds a terminal's runs.
+type queue struct {
+	// admission keeps runs in arrival order while they are recorded and added.
+	admission sync.Mutex
+
+	mu  sync.Mutex
+	now queueState
+}
+
+type queueState struct {
+	// waiting is in the order of the runs' ids. It is replaced, never changed in place.
+	waiting []*Run
+	// attempt is the latest, until the driver has removed its files.
+	attempt *attempt
+	// lastRun and lastExit are what the tab shows.
+	lastRun  RunID
+	lastExit *int
+}
+
+func (q *queue) state() queueState {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.now
+}
+
+func (q *queue) change(change func(*queueState)) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	change(&q.now)
+}
+
+// remove returns the waiting runs that match.
+func (q *queue) remove(match func(*Run) bool) (removed []*Run) {
+	q.change(func(s *queueState) {
+		var kept []*Run
+		for _, r := range s.waiting {
+			if match(r) {
+				removed = append(removed, r)
+			} else {
+				kept = append(kept, r)
+			}
+		}
+		s.waiting = kept
+	})
+	return removed
+}
+
+func (q *queue) setExit(code *int) { q.change(func(s *queueState) { s.lastExit = code }) }
+
+// add puts a run in its place. One that has moved here may be older than one that came directly.
+func (s *queueState) add(r *Run) {
+	at := len(s.waiting)
+	for at > 0 && s.waiting[at-1].id > r.id {
+		at--
+	}
+	s.waiting = slices.Insert(slices.Clip(s.waiting), at, r)
+}
+
+// active returns the attempt that has the shell, or nil.
+func (s queueState) active() *attempt {
+	if s.attempt == nil || s.attempt.stage() >= concluding {
+		return nil
+	}
+	return s.attempt
+}
+
+// running returns the caller's run that has the shell, or nil.
+func (s queueState) running() *Run {
+	if a := s.active(); a != nil && !a.run.internal() {
+		return a.run
+	}
+	return nil
+}
+
+// runs returns the callers' runs in order.
+func (s queueState) runs() []*Run {
+	return slices.DeleteFunc(slices.Concat([]*Run{s.running()}, s.waiting), func(r *Run) bool { return r == nil || r.internal() })
+}
+
+func (s queueState) empty() bool { return s.active() == nil && len(s.waiting) == 0 }

@@ -1,0 +1,123 @@
+package terminals
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"berth/internal/proc"
+	"berth/internal/shell"
+	"berth/internal/ttyio"
+	"berth/internal/vt"
+	"berth/terminals/internal/process"
+	"berth/terminals/internal/prompt"
+)
+
+// A reader takes in what a terminal's programs write. Its fields belong to its goroutine.
+type reader struct {
+	*Terminal
+	// unwinding says that the shell is about to print a newline of its own, at the start of a row.
+	unwinding bool
+}
+
+// read ends when no process has the tty open, or the pty is closed.
+func (t *Terminal) read(sh process.Shell) {
+	defer close(sh.Drained)
+	r, pty := reader{Terminal: t}, ttyio.NewReader(ttyio.New(sh.Pty))
+	for err := error(nil); err == nil || errors.Is(err, os.ErrDeadlineExceeded); {
+		var stream *Stream
+		t.manager.gate.when(gateShutting, func() {})
+		t.step(func() { // what has been read must be on the screen before an upgrade saves it
+			var output []byte
+			output, err = pty.Next()
+			stream = r.consume(sh.Scanner, output)
+		})
+		stream.awaitRoom()
+	}
+}
+
+// consume puts a read of the pty on the screen and into the active run, whose stream it returns.
+func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
+	defer r.screen.Repaint()
+	for len(p) > 0 {
+		output, mark, rest := scanner.Next(p)
+		if len(output) > 0 {
+			stream = r.show(output)
+		}
+		if mark.Kind != shell.NoMark {
+			r.handle(mark)
+			stream = nil
+		}
+		p = rest
+	}
+	return stream
+}
+
+func (r *reader) show(output []byte) (stream *Stream) {
+	a, p := r.queue.state().active(), r.prompt.State()
+	if a != nil && p.Kind == shell.Zsh {
+		output = shell.WithoutJobNote(output)
+	}
+	replies, signals := r.screen.Write(output)
+	r.transcript.Add(output)
+	running := a != nil && r.noteActivity(a, output) == started
+	if running && !r.isFar() {
+		r.holdReplies(a, replies)
+	} else {
+		r.reply(replies)
+	}
+	// A prompt that comes back is not news.
+	if (running || p.Position == prompt.InUse || !r.runnable()) && !r.screen.Watched() && !r.usage.unseen.Swap(true) {
+		r.emit(Event{Kind: Output})
+	}
+	for _, signal := range signals {
+		if signal.Kind == vt.TitleChanged || signal.Kind == vt.DirChanged {
+			r.emit(Event{Kind: Changed})
+		} else {
+			r.emit(Event{Kind: Signalled, Screen: signal})
+		}
+	}
+	if running {
+		stream = a.run.write(output)
+	}
+	return stream
+}
+
+const (
+	// maxReplies bounds the answers that wait for a command to want them.
+	maxReplies = 64 << 10
+	// replyPatience is how long after asking a command may take to turn off the tty's echo.
+	replyPatience = 100 * time.Millisecond
+)
+
+func (t *Terminal) reply(replies []byte) {
+	if len(replies) > 0 {
+		t.prompt.Change((*prompt.State).Touch) // nobody may read them before the shell does
+		t.keyboard.Reply(replies)
+	}
+}
+
+// holdReplies keeps the screen's replies to a command's queries until it can read them. If it never
+// can, the queries were only bytes in its output, into which the tty would echo the replies.
+func (t *Terminal) holdReplies(a *attempt, replies []byte) {
+	held := a.change(func(p *progress) {
+		p.replies = append(p.replies, replies[:min(len(replies), maxReplies-len(p.replies))]...)
+	}).replies
+	if len(held)+len(replies) > 0 && !t.answer(a) && len(held) == 0 {
+		t.after(replyPatience, func() {
+			t.answer(a)
+			a.change(func(p *progress) { p.replies = nil })
+		})
+	}
+}
+
+func (t *Terminal) answer(a *attempt) bool {
+	tty, err := proc.Inspect(t.process.Shell().Pty)
+	// A shell that is back at its prompt already has turned the echo off for its own sake.
+	_, ended := t.statusOnFile(a)
+	wanted := err == nil && (!tty.Canonical || !tty.Echo) && !ended && a.stage() == started
+	if wanted {
+		t.reply(a.change(func(p *progress) { p.replies = nil }).replies)
+	}
+	return wanted
+}
