@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/vt"
+	"berth/terminals/internal/locked"
 	"berth/terminals/internal/prompt"
 )
 
@@ -58,9 +58,7 @@ type attempt struct {
 	pressedAt time.Time
 	// interrupt is the driver's.
 	interrupt interruption
-
-	mu  sync.Mutex
-	now progress
+	progress  locked.Value[progress]
 }
 
 type progress struct {
@@ -78,21 +76,11 @@ type progress struct {
 	activeAt, lookAt time.Time
 }
 
-// change returns the progress as it was before.
-func (a *attempt) change(change func(*progress)) (before progress) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	before = a.now
-	change(&a.now)
-	return before
-}
-
-func (a *attempt) progress() progress { return a.change(func(*progress) {}) }
-func (a *attempt) stage() stage       { return a.progress().stage }
+func (a *attempt) stage() stage { return a.progress.Get().stage }
 
 // advance moves to a stage, and reports whether that may follow the present one.
 func (a *attempt) advance(to stage) (allowed bool) {
-	a.change(func(p *progress) {
+	a.progress.Change(func(p *progress) {
 		if allowed = slices.Contains(nextStages[p.stage], to); allowed {
 			p.stage = to
 		}
@@ -105,7 +93,7 @@ func (t *Terminal) conclude(a *attempt, result func() outcome) {
 	if !a.advance(concluding) {
 		return
 	}
-	t.usage.note(time.Now(), false)
+	t.use(time.Now(), false)
 	t.prompt.Change(func(s *prompt.State) {
 		if s.Enter(prompt.Returning); s.Kind == shell.Fish && a.script.History {
 			s.MergeAt = time.Now().Truncate(time.Second).Add(time.Second + prompt.TypingPause)
@@ -115,7 +103,7 @@ func (t *Terminal) conclude(a *attempt, result func() outcome) {
 	t.transcript.Unmute()
 	t.keyboard.Release()
 	ended := a.run.settle(result())
-	t.screen.Draw("\x1b]133;D;" + strconv.Itoa(ended.code) + "\a")
+	t.screen.Draw("\x1b]133;D;" + strconv.Itoa(ended.Code) + "\a")
 	t.finish(a.run, ended)
 	a.advance(over)
 }
@@ -126,7 +114,7 @@ func (t *Terminal) finish(r *Run, result outcome) {
 		t.finishInternal(result)
 		return
 	}
-	t.queue.setExit(&result.code)
+	t.queue.setExit(&result.Code)
 	r.finish(result)
 }
 
@@ -141,7 +129,7 @@ func (t *Terminal) statusOnFile(a *attempt) (outcome, bool) {
 	case !whole:
 		return outcome{}, false
 	case err == nil:
-		return outcome{state: record.Done, code: code}, true
+		return outcome{State: record.Done, Code: code}, true
 	case shell.Problem(text) == shell.Leaving:
 		return lost("the shell of terminal %s ended during the run", t.id), true
 	}

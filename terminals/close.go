@@ -4,7 +4,6 @@ import (
 	"os"
 	"strconv"
 	"syscall"
-	"time"
 
 	"berth/internal/fault"
 	"berth/internal/keeper"
@@ -30,13 +29,13 @@ func (m *Manager) Close(terminals ...*Terminal) {
 
 // end begins to close the terminal; its driver does the rest. The first ending stands.
 func (t *Terminal) end(reason lifecycle.Reason, cause *fault.Error) {
-	t.endIf(func() bool { return t.life.End(lifecycle.Ending{Reason: reason, Cause: cause, At: time.Now()}) })
+	t.endIf(func() bool { return t.life.End(reason, cause) })
 }
 
 // endIf announces the ending, if claim has given the terminal one.
 func (t *Terminal) endIf(claim func() bool) (claimed bool) {
 	t.step(func() {
-		if !t.life.Hold() {
+		if !t.life.Hold(lifecycle.Closing) {
 			return
 		}
 		defer t.release()
@@ -44,9 +43,7 @@ func (t *Terminal) endIf(claim func() bool) (claimed bool) {
 			defer t.cancel()
 			m := t.manager
 			m.owners.Evict(t.spec.key(), t, t.life.Ending().Cause)
-			m.mu.Lock()
-			delete(m.terminals, t.id)
-			m.mu.Unlock()
+			m.state.Change(func(s *managerState) { delete(s.terminals, t.id) })
 			m.emit(t.endEvent(Closing))
 		}
 	})
@@ -67,15 +64,12 @@ func (t *Terminal) endEvent(kind EventKind) Event {
 // turnAway deals with a run that was queued in a terminal that is closing.
 func (t *Terminal) turnAway(r *Run) {
 	switch e := t.life.Ending(); {
-	case r.internal():
-	case r.stopped.Load() != nil:
-		r.finish(*r.stopped.Load())
-	case e.Reason >= lifecycle.Replaced:
+	case e.Reason >= lifecycle.Replaced && !r.internal() && r.stopped.Load() == nil:
 		t.manager.move(r, t)
 	case e.Reason == lifecycle.Failed:
-		r.finish(failed(e.Cause))
+		r.finish(r.settle(failed(e.Cause)))
 	default:
-		r.finish(cancelled(fault.New(e.Cause.Code, "%s before the run started", e.Cause.Message)))
+		r.finish(r.settle(cancelled(fault.New(e.Cause.Code, "%s before the run started", e.Cause.Message))))
 	}
 }
 
@@ -90,12 +84,12 @@ func (d *driver) tearDown() {
 		}
 	}
 	d.step(func() {
-		if a := d.queue.state().attempt; a != nil && a.stage() < claimed && d.process.Shell().Reached() {
+		if a := d.queue.Get().attempt; a != nil && a.stage() < claimed && d.process.Shell().Reached() {
 			d.withdraw(a)
 		}
 		emptyQueue()
 		d.endProcesses()
-		if a := d.queue.state().attempt; a != nil && a.stage() != over {
+		if a := d.queue.Get().attempt; a != nil && a.stage() != over {
 			stage := a.stage()
 			a.advance(concluding)
 			d.step(func() { d.finish(a.run, a.run.settle(d.fateOf(a, stage))) })
@@ -113,7 +107,7 @@ func (d *driver) tearDown() {
 
 // endProcesses returns once every process is gone and all their output has been read.
 func (d *driver) endProcesses() {
-	sh, r := d.process.Shell(), d.queue.state().running()
+	sh, r := d.process.Shell(), d.queue.Get().running()
 	if !sh.Started() {
 		return
 	}
@@ -173,7 +167,7 @@ func (d *driver) fateOf(a *attempt, stage stage) outcome {
 		onFile, known = d.statusOnFile(a)
 	}
 	switch {
-	case known && onFile.state != record.Lost:
+	case known && onFile.State != record.Lost:
 		return onFile
 	case e.Reason == lifecycle.Suspended:
 		return lost("the server was shut down during the run")
@@ -195,7 +189,7 @@ func (d *driver) fateOf(a *attempt, stage stage) outcome {
 		}
 	}
 	if ownStatus {
-		return outcome{state: record.Done, code: status.Code}
+		return outcome{State: record.Done, Code: status.Code}
 	}
 	return lost("%s during the run", e.Cause.Message)
 }

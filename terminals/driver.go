@@ -42,7 +42,7 @@ type driver struct {
 func (t *Terminal) drive() {
 	d := &driver{Terminal: t, launchFailed: make(chan *fault.Error, 1)}
 	defer d.tearDown()
-	if t.queue.state().attempt != nil {
+	if t.queue.Get().attempt != nil {
 		d.files = []string{shell.RunFile}
 	}
 	timer := time.NewTimer(0)
@@ -94,7 +94,7 @@ func (d *driver) decide(now time.Time) (due time.Time) {
 		d.turns = turns
 		d.emit(Event{Kind: Changed})
 	}
-	if a := d.queue.state().attempt; a != nil {
+	if a := d.queue.Get().attempt; a != nil {
 		switch a.stage() {
 		case over:
 			d.tidy(a)
@@ -110,13 +110,16 @@ func (d *driver) decide(now time.Time) (due time.Time) {
 // failIfNotReady gives up on runs that have waited too long for the first prompt.
 func (d *driver) failIfNotReady(now time.Time) (due time.Time) {
 	limit := d.manager.settings().StartTimeout
-	for _, r := range d.queue.remove(func(r *Run) bool {
+	late := func(r *Run) bool {
 		deadline := r.arrived.Add(limit)
-		if limit > 0 && !r.internal() && now.Before(deadline) {
+		if limit <= 0 || r.internal() {
+			return false
+		} else if now.Before(deadline) {
 			due = sooner(due, deadline)
 		}
-		return limit > 0 && !r.internal() && !now.Before(deadline)
-	}) {
+		return !now.Before(deadline)
+	}
+	for _, r := range d.queue.remove(late) {
 		r.finish(failed(d.notReady(limit)))
 	}
 	return due
@@ -126,7 +129,7 @@ func (d *driver) failIfNotReady(now time.Time) (due time.Time) {
 func (d *driver) serve(now time.Time) time.Time {
 	var next *Run
 	ready, p := d.life.Phase() == lifecycle.Ready, d.prompt.State()
-	if waiting := d.queue.state().waiting; len(waiting) > 0 && (ready || waiting[0].internal()) {
+	if waiting := d.queue.Get().waiting; len(waiting) > 0 && (ready || waiting[0].internal()) {
 		next = waiting[0]
 	}
 	if !p.PressedAt.IsZero() {
@@ -134,7 +137,7 @@ func (d *driver) serve(now time.Time) time.Time {
 	}
 	d.idleLooks = 0
 	d.removeFiles()
-	behind := p.PutBack != "" || len(d.followed.undelivered()) > 0 || !p.MergeAt.IsZero() && !now.Before(p.MergeAt)
+	behind := p.PutBack != "" || len(d.followed.Get().pending) > 0 || !p.MergeAt.IsZero() && !now.Before(p.MergeAt)
 	if next == nil && (!behind || !ready || !d.runnable()) {
 		d.heldSince = time.Time{}
 		return sooner(p.MergeAt, d.sweepIfDue(now))
@@ -176,8 +179,7 @@ func (d *driver) handOverIfDue(now time.Time) time.Time {
 		return due
 	}
 	// If a new shell that nobody has used ignores berth's key, so would the next.
-	p := d.prompt.State()
-	if _, byPerson := d.usage.state(); d.abortLaunch != nil && p.Runs == 0 && p.Unanswered > 0 && p.TypedAt.IsZero() && !byPerson && !d.restoring() {
+	if p := d.prompt.State(); d.abortLaunch != nil && p.Runs == 0 && p.Unanswered > 0 && p.TypedAt.IsZero() && !d.usage.Get().byPerson && !d.restoring() {
 		d.end(lifecycle.Failed, fault.New(fault.BadShell, "the shell of terminal %s does not answer berth's key, Ctrl-^", d.id).
 			WithHint("A start-up file may have taken over its prompt or its line editor. Run 'berth doctor', or set shell in the config."))
 		return time.Time{}

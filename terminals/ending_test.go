@@ -181,7 +181,7 @@ func TestACommandThatEndedBehindASlowCallerWaitsForNothing(t *testing.T) {
 		look, err := terminal.process.Shell().Inspect()
 		return err == nil && awaitsInput(look)
 	})
-	assert.False(t, terminal.commandAwaitsInput(terminal.queue.state().attempt))
+	assert.False(t, terminal.commandAwaitsInput(terminal.queue.Get().attempt))
 	assert.Len(t, f.await(slow).output, streamRoom)
 }
 

@@ -6,6 +6,7 @@ import (
 	"berth/internal/fault"
 	"berth/internal/record"
 	"berth/internal/vt"
+	"berth/terminals/internal/lifecycle"
 )
 
 // Event is something that happened to a terminal or to one of its runs.
@@ -59,14 +60,14 @@ func (m *Manager) Observe(f func(Event)) (cancel func()) { return m.observers.Ad
 
 func (m *Manager) emit(e Event) {
 	e.Time = time.Now()
-	for _, observe := range m.observers.List() {
+	for _, observe := range m.observers.Get() {
 		(*observe)(e)
 	}
 }
 
 // emit delivers an event after the terminal's Opened and before its Closed, or not at all.
 func (t *Terminal) emit(e Event) {
-	if t.life.Hold() {
+	if t.life.Hold(lifecycle.Closed) {
 		defer t.release()
 		e.Terminal = t
 		t.manager.emit(e)

@@ -3,7 +3,6 @@ package terminals
 import (
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"berth/internal/envvar"
@@ -15,7 +14,6 @@ const followPatience = 2 * time.Second
 
 // followedVars are the ssh agent's and the display's, which follow the latest caller or client.
 type followedVars struct {
-	mu sync.Mutex
 	// values are the latest NAME=value entries; pending are those that the shell has yet to be given.
 	values, pending []string
 }
@@ -30,43 +28,37 @@ func followedIn(vars []string) (found []string) {
 	return found
 }
 
-func (f *followedVars) change(change func()) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	change()
+func (t *Terminal) deliveredVars(entries []string) {
+	t.followed.Change(func(f *followedVars) { f.pending = without(f.pending, entries) })
 }
 
-func (f *followedVars) undelivered() (entries []string) {
-	f.change(func() { entries = slices.Clone(f.pending) })
-	return entries
+func without[T comparable](list, entries []T) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(entry T) bool { return slices.Contains(entries, entry) })
 }
 
-func (f *followedVars) delivered(entries []string) {
-	f.change(func() { f.pending = without(f.pending, entries) })
-}
-
-func without(list, entries []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(entry string) bool { return slices.Contains(entries, entry) })
+// overlay returns a copy of vars in which the NAME=value entries are set.
+func overlay(vars []string, entries ...string) []string {
+	vars = slices.Clone(vars)
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		vars = envvar.Set(vars, name, value)
+	}
+	return vars
 }
 
 func (t *Terminal) follow(vars []string) {
-	if f := &t.followed; !t.isFar() && t.runnable() {
-		f.change(func() {
-			for _, entry := range without(followedIn(vars), f.values) {
-				name, value, _ := strings.Cut(entry, "=")
-				f.values, f.pending = envvar.Set(f.values, name, value), envvar.Set(f.pending, name, value)
-				t.wake()
-			}
-		})
-	}
+	t.followed.Change(func(f *followedVars) {
+		if changed := without(followedIn(vars), f.values); len(changed) > 0 && !t.isFar() && t.runnable() {
+			f.values, f.pending = overlay(f.values, changed...), overlay(f.pending, changed...)
+			t.wake()
+		}
+	})
 }
 
 // Follow passes an attaching client's ssh agent and display on to the open shells. It returns once
 // each that is at its prompt, or about to be, has them. A line typed afterwards therefore sees them.
 func (m *Manager) Follow(vars []string) {
-	m.mu.Lock()
-	m.clientVars = vars
-	m.mu.Unlock()
+	m.state.Change(func(s *managerState) { s.clientVars = vars })
 	list, deadline := m.List(), time.Now().Add(followPatience)
 	for _, t := range list {
 		t.follow(vars)
@@ -80,5 +72,5 @@ func (m *Manager) Follow(vars []string) {
 
 // aboutToFollow reports whether the shell lacks variables that it will get without anyone's help.
 func (t *Terminal) aboutToFollow() bool {
-	return len(t.followed.undelivered()) > 0 && t.life.Phase() == lifecycle.Ready && t.queue.state().running() == nil && !t.heldByPerson()
+	return len(t.followed.Get().pending) > 0 && t.life.Phase() == lifecycle.Ready && t.queue.Get().running() == nil && !t.heldByPerson()
 }

@@ -1,8 +1,8 @@
 package terminals
 
 import (
+	"context"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"berth/internal/fault"
@@ -12,10 +12,8 @@ import (
 // A gate lets an upgrade stop the world between two steps. Unlike a read lock, a step may enter it
 // again, since it shuts only when empty.
 type gate struct {
-	mu      sync.Mutex
-	changed sync.Cond
-	inside  int
-	state   gateState
+	state  gateState
+	inside int
 }
 
 type gateState uint8
@@ -29,8 +27,13 @@ const (
 
 // step is the one way into the gate. Whatever changes what is saved runs as a step.
 func (m *Manager) step(f func()) {
-	m.gate.when(gateShut, func() { m.gate.inside++ })
-	defer m.gate.when(gateShut, func() { m.gate.inside-- })
+	_ = m.gate.When(context.Background(), func(g *gate) bool {
+		if g.state != gateShut {
+			g.inside++
+		}
+		return g.state != gateShut
+	})
+	defer m.gate.Change(func(g *gate) { g.inside-- })
 	f()
 }
 
@@ -52,40 +55,21 @@ func (t *Terminal) after(wait time.Duration, f func()) *time.Timer {
 	return time.AfterFunc(wait, func() { t.step(f) })
 }
 
-// when makes a change once the gate is short of a state.
-func (g *gate) when(shortOf gateState, change func()) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for g.state >= shortOf {
-		g.changed.Wait()
-	}
-	if change(); g.state != gateOpen {
-		g.changed.Broadcast()
-	}
-}
+func (m *Manager) setGate(state gateState) { m.gate.Change(func(g *gate) { g.state = state }) }
 
-// shut waits until nobody is inside, and reports false if that takes longer than patience. It calls
-// evict to get out the readers that are blocked there. Either way the gate stays to be opened.
-func (g *gate) shut(patience time.Duration, evict func()) bool {
-	g.set(gateShutting)
+// shutGate waits until nobody is inside, and reports false if that takes longer than patience. It
+// calls evict to get out the readers that are blocked there. Either way the gate stays to be opened.
+func (m *Manager) shutGate(patience time.Duration, evict func()) bool {
+	m.setGate(gateShutting)
 	evict()
-	deadline := time.Now().Add(patience)
-	defer time.AfterFunc(patience, func() { g.when(gateShut, func() {}) }).Stop()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for g.inside > 0 {
-		if !time.Now().Before(deadline) {
-			return false
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	return m.gate.When(ctx, func(g *gate) bool {
+		if g.inside == 0 {
+			g.state = gateShut
 		}
-		g.changed.Wait()
-	}
-	g.state = gateShut
-	return true
+		return g.inside == 0
+	}) == nil
 }
 
-func (g *gate) set(state gateState) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.state = state
-	g.changed.Broadcast()
-}
+func (g *gate) isOpen() bool { return g.state == gateOpen }

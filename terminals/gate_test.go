@@ -11,18 +11,20 @@ import (
 func TestGateGivesUpOnAStuckStepAndOpensAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var m Manager
-		g, stuck, read := &m.gate, make(chan struct{}), make(chan struct{})
-		g.changed.L = &g.mu
+		stuck, read := make(chan struct{}), make(chan struct{})
 		go m.step(func() { <-stuck })
 		synctest.Wait()
-		assert.False(t, g.shut(time.Second, func() {}))
+		assert.False(t, m.shutGate(time.Second, func() {}))
 
-		go g.when(gateShutting, func() { close(read) })
+		go func() {
+			assert.NoError(t, m.gate.When(t.Context(), (*gate).isOpen))
+			close(read)
+		}()
 		synctest.Wait()
 		assert.False(t, isClosed(read))
-		g.set(gateOpen)
+		m.setGate(gateOpen)
 		<-read
 
-		assert.True(t, g.shut(time.Second, func() { close(stuck) }))
+		assert.True(t, m.shutGate(time.Second, func() { close(stuck) }))
 	})
 }

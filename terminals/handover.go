@@ -66,7 +66,7 @@ const pausePatience = 10 * time.Second
 // Requests block until Resume, which must follow unless the process exits.
 func (m *Manager) Pause() ([]byte, error) {
 	// A terminal that is published meanwhile has a reader that the gate turns away by itself.
-	if !m.gate.shut(pausePatience, func() { m.setReadDeadlines(time.Now()) }) {
+	if !m.shutGate(pausePatience, func() { m.setReadDeadlines(time.Now()) }) {
 		return nil, fault.New(fault.Busy, "a terminal has been starting a run or closing for %v", pausePatience).
 			WithHint("Try again when it has finished.")
 	}
@@ -86,11 +86,8 @@ func (m *Manager) Pause() ([]byte, error) {
 // Resume starts a manager that has recovered, or one whose successor failed.
 func (m *Manager) Resume() {
 	m.setReadDeadlines(time.Time{})
-	m.mu.Lock()
-	steps := m.onResume
-	m.onResume = nil
-	m.mu.Unlock()
-	m.gate.set(gateOpen)
+	steps := m.state.Change(func(s *managerState) { s.onResume = nil }).onResume
+	m.setGate(gateOpen)
 	m.step(func() {
 		for _, step := range steps {
 			step()
@@ -107,13 +104,12 @@ func (m *Manager) setReadDeadlines(deadline time.Time) {
 }
 
 func (t *Terminal) handOver() handedTerminal {
-	p, q := t.prompt.State(), t.queue.state()
+	p, q := t.prompt.State(), t.queue.Get()
 	h := handedTerminal{
 		Screen: screen.Read(&t.screen, vt.Emulator.Save)(), Input: t.keyboard.Unwritten(),
 		Position: p.Position, Aside: p.PutBack != "", AsideText: []byte(p.PutBack),
-		LastRun: q.lastRun, LastExit: q.lastExit, Followed: store.Texts(t.followed.undelivered()),
+		LastRun: q.lastRun, LastExit: q.lastExit, LastUsed: t.usage.Get().last, Followed: store.Texts(t.followed.Get().pending),
 	}
-	h.LastUsed, _ = t.usage.state()
 	if sh := t.process.Shell(); sh.Started() {
 		h.HeldOutput = sh.Scanner.Held
 	}
@@ -132,20 +128,17 @@ func (t *Terminal) takeOver(h handedTerminal) {
 			s.PutBack = cmp.Or(string(h.AsideText), shell.Key)
 		}
 	})
-	t.queue.now, t.usage.last, t.followed.pending = queueState{lastRun: h.LastRun, lastExit: h.LastExit}, h.LastUsed, store.Strings(h.Followed)
+	t.queue.Set(queueState{lastRun: h.LastRun, lastExit: h.LastExit})
+	t.usage.Change(func(u *usage) { u.last = h.LastUsed })
+	t.followed.Change(func(f *followedVars) { f.pending = store.Strings(h.Followed) })
 }
 
 func (r *Run) handOver() handedRun {
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	h := handedRun{Text: &r.output.text}
-	if s := r.output.stream; s != nil {
-		s.edit(func() {
-			h.Stream = &handedStream{
-				Format: s.format, Styled: &s.styled, Raw: &s.raw, Unread: slices.Concat(s.taken, s.pending), Base: s.base, GapAt: s.gapAt,
-			}
-		})
-	}
+	r.changeBuffer(func(b *buffer) {
+		s := r.output.stream
+		h.Stream = &handedStream{Format: s.format, Styled: &s.styled, Raw: &s.raw, Unread: slices.Concat(b.taken, b.pending), Base: b.base, GapAt: b.gapAt}
+	})
 	return h
 }
 
@@ -154,9 +147,7 @@ func (r *Run) takeOver(h handedRun) {
 		r.output.text = *h.Text
 	}
 	if old := h.Stream; old != nil && old.Styled != nil && old.Raw != nil {
-		s := newStream(r, old.Format)
-		s.styled, s.raw, s.pending, s.base, s.gapAt = *old.Styled, *old.Raw, old.Unread, old.Base, old.GapAt
-		s.text, s.closed = r.Output().Size(), r.finished()
-		r.output.stream = s
+		s := newStream(r, old.Format, buffer{pending: old.Unread, base: old.Base, gapAt: old.GapAt, text: r.Output().Size()})
+		s.styled, s.raw, r.output.stream = *old.Styled, *old.Raw, s
 	}
 }

@@ -57,7 +57,7 @@ func (t *Terminal) Info() Info {
 	owner, _ := t.manager.owners.Owner(info.Key)
 	info.Owner = owner == t
 	info.ProgramTitle = screen.Read(&t.screen, vt.Emulator.Title)
-	q, p, sh := t.queue.state(), t.prompt.State(), t.process.Shell()
+	q, p, sh := t.queue.Get(), t.prompt.State(), t.process.Shell()
 	info.Run, info.LastExit, info.Queued = q.lastRun, q.lastExit, len(q.waiting)
 	switch {
 	case t.life.Phase() == lifecycle.Dormant:
@@ -114,7 +114,7 @@ type Program struct {
 // Running returns a program that runs in the terminal, in the foreground or the background.
 func (t *Terminal) Running() (program Program, ok bool) {
 	p := t.prompt.State()
-	busy := t.queue.state().running() != nil || p.Position == prompt.InUse
+	busy := t.queue.Get().running() != nil || p.Position == prompt.InUse
 	name, found := t.process.Shell().Program(p.Residents)
 	return Program{Name: name, IsShell: busy && !found}, found || busy
 }

@@ -31,7 +31,7 @@ func (t *Terminal) Send(p []byte) (err error) {
 			err = noTerminal(t.id.String())
 		default:
 			t.transcript.Begin(t.beginningOfSend(p))
-			if a := t.queue.state().active(); a != nil && len(p) > 0 {
+			if a := t.queue.Get().active(); a != nil && len(p) > 0 {
 				t.noteActivity(a, nil)
 				a.run.setWaiting(func() bool { return false }) // or the sender's next wait could end at this question
 			}
@@ -48,7 +48,7 @@ func (t *Terminal) beginningOfSend(text []byte) (b transcript.Beginning) {
 		p.Kind = t.program.kind
 	}
 	// A line editor may draw a line many times over, but says when it has done so.
-	if p.Kind.BindsKey() && t.queue.state().active() == nil && p.Position != prompt.InUse && bytes.ContainsAny(text, "\r\n") {
+	if p.Kind.BindsKey() && t.queue.Get().active() == nil && p.Position != prompt.InUse && bytes.ContainsAny(text, "\r\n") {
 		b.Muted, b.Echoes = true, b.Echoes[min(1, len(b.Echoes)):]
 	}
 	if sh := t.process.Shell(); sh.Reached() {
@@ -76,7 +76,7 @@ func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 		return
 	}
 	var position prompt.Position
-	q, first := t.queue.state(), t.usage.note(time.Now(), byPerson)
+	q, first := t.queue.Get(), t.use(time.Now(), byPerson)
 	a := q.active()
 	moved := t.prompt.Change(func(s *prompt.State) {
 		s.Typed(keys, a != nil)
@@ -90,7 +90,7 @@ func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 	}
 	// The keys are noted before they are written, so the driver never takes a shell for free too late.
 	t.keyboard.Press(keys)
-	if moved || first || len(t.queue.state().waiting) > 0 {
+	if moved || first || len(t.queue.Get().waiting) > 0 {
 		t.wake()
 	}
 }

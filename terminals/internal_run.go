@@ -21,7 +21,7 @@ func (r *Run) internal() bool { return r.id == 0 }
 
 func (t *Terminal) queueInternal(line string, vars []string) {
 	r := t.manager.newRun(record.Run{}, Request{Spec: Spec{Vars: vars}, Line: line})
-	t.queue.change(func(q *queueState) { q.add(r) })
+	t.queue.Change(func(q *queueState) { q.add(r) })
 }
 
 // typedFor is what the tab shows for an attempt.
@@ -36,8 +36,8 @@ func (t *Terminal) typedFor(a *attempt, kind shell.Kind) string {
 }
 
 func (t *Terminal) finishInternal(result outcome) {
-	t.followed.delivered(t.followed.undelivered()) // another try would fail the same way
-	if result.state != record.Failed || !t.failStart(result.cause) {
+	t.deliveredVars(t.followed.Get().pending) // another try would fail the same way
+	if result.State != record.Failed || !t.failStart(result.Cause) {
 		t.life.Move(lifecycle.Starting, lifecycle.Prompted)
 	}
 	t.wake()
@@ -45,7 +45,7 @@ func (t *Terminal) finishInternal(result outcome) {
 
 // catchUp has a free shell put back a half-typed line, and take up changed variables.
 func (d *driver) catchUp(v prompt.Verdict) {
-	p, exports := d.prompt.State(), d.followed.undelivered()
+	p, exports := d.prompt.State(), d.followed.Get().pending
 	if p.Kind.BindsKey() && len(exports) > 0 {
 		d.files = []string{shell.SyncFile}
 		d.manager.saved(d.process.Shell().WriteFile(shell.SyncFile, shell.SyncScript(p.Kind, exports)))
@@ -55,7 +55,7 @@ func (d *driver) catchUp(v prompt.Verdict) {
 	switch {
 	case p.Kind.BindsKey():
 		if d.prompt.ChangeIf(v, func(s *prompt.State) { s.PressedAt, s.MergeAt, s.PutBack = time.Now(), time.Time{}, "" }) {
-			d.followed.delivered(exports)
+			d.deliveredVars(exports)
 			d.keyboard.Write(shell.Key)
 		}
 	case p.PutBack == "":

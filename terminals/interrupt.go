@@ -28,7 +28,10 @@ type interruption struct {
 // It signals rather than types Ctrl-C, which a program in raw mode would only read.
 func (d *driver) interrupt(a *attempt, now time.Time) time.Time {
 	sh := d.process.Shell()
-	pid, in, stop := sh.OwnPID(), &a.interrupt, a.run.stopped.Load()
+	pid, in, signal := sh.OwnPID(), &a.interrupt, syscall.SIGINT
+	if a.run.stopped.Load().Code == exitBrokenPipe {
+		signal = syscall.SIGPIPE
+	}
 	if in.since.IsZero() {
 		in.since = now
 		if len(a.run.request.Argv) == 0 {
@@ -56,7 +59,7 @@ func (d *driver) interrupt(a *attempt, now time.Time) time.Time {
 		_ = sh.Signal(-group, syscall.SIGKILL)
 	case in.group != group && inGroup(look, group, a):
 		in.group = group
-		_ = sh.Signal(-group, stop.signal)
+		_ = sh.Signal(-group, signal)
 	}
 	return now.Add(prompt.LookAgain / 2)
 }

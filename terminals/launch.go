@@ -146,7 +146,7 @@ func (t *Terminal) setShell(started *keeper.Shell, pid int) {
 		sh.Machine = machine.NewLocal(t.privateDir(), started.Pty)
 	}
 	t.prompt.Change(func(s *prompt.State) { s.Since = time.Now() })
-	t.process.Change(func(old *process.Shell) { *old = sh })
+	t.process.Set(sh)
 }
 
 // connect begins to read and write the shell's pty.
@@ -167,25 +167,15 @@ func (t *Terminal) reach(far machine.Machine) {
 func (t *Terminal) shellVars(callers []string, dir string) []string {
 	vars := environ.Deactivated(slices.Clone(callers))
 	if _, insideRun := envvar.Lookup(vars, "BERTH_RUN"); insideRun {
-		vars = slices.DeleteFunc(vars, func(entry string) bool { return slices.Contains(noPagerVars(), entry) })
+		vars = without(vars, noPagerVars())
 	}
 	// These describe the caller's terminal or shell, not this one.
 	vars = envvar.Unset(vars, "BERTH_RUN", "_", "OLDPWD", "SHLVL", "LINES", "COLUMNS", "TERMCAP", "TMUX", "TMUX_PANE", "STY",
 		"ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "KITTY_WINDOW_ID", "VTE_VERSION", "WEZTERM_PANE",
 		"ITERM_SESSION_ID", "TERM_SESSION_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION")
-	for _, v := range []environ.Var{
-		// xterm-256color is in the smallest terminfo packages, and on macOS.
-		{Name: "TERM", Value: "xterm-256color"},
-		{Name: "COLORTERM", Value: "truecolor"},
-		{Name: "TERM_PROGRAM", Value: "berth"},
-		{Name: "TERM_PROGRAM_VERSION", Value: t.manager.options.Version},
-		{Name: "BERTH_SOCKET", Value: t.manager.options.Socket},
-		{Name: "BERTH_TERMINAL", Value: t.id.String()},
-		{Name: "PWD", Value: dir},
-	} {
-		vars = envvar.Set(vars, v.Name, v.Value)
-	}
-	return vars
+	// xterm-256color is in the smallest terminfo packages, and on macOS.
+	return overlay(vars, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=berth", "TERM_PROGRAM_VERSION="+t.manager.options.Version,
+		"BERTH_SOCKET="+t.manager.options.Socket, "BERTH_TERMINAL="+t.id.String(), "PWD="+dir)
 }
 
 // failStart closes a new terminal that has yet to show its prompt, and reports whether this is one.
@@ -210,7 +200,7 @@ func (d *driver) becomeReady() {
 			s.Residents = residents
 		}
 	})
-	d.usage.note(time.Now(), false)
+	d.use(time.Now(), false)
 	d.save()
 	d.emit(Event{Kind: Ready})
 	if d.life.Move(lifecycle.Prompted, lifecycle.Ready) && d.restored != nil {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"berth/cache"
 	"berth/internal/fault"
@@ -16,7 +15,7 @@ import (
 	"berth/internal/store"
 	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
-	"berth/terminals/internal/notify"
+	"berth/terminals/internal/locked"
 )
 
 // Manager holds every terminal and run of one server. It is safe for concurrent use.
@@ -26,19 +25,21 @@ type Manager struct {
 	owners              cache.Cache[Key, *Terminal]
 	records             *record.Log
 	terminalIDs, runIDs *store.Counter
-	observers           notify.Callbacks[func(Event)]
-	gate                gate
+	observers           locked.Callbacks[func(Event)]
+	gate                locked.Value[gate]
+	state               locked.Value[managerState]
 	// working counts the terminals that have not finished closing.
 	working sync.WaitGroup
+}
 
-	mu        sync.Mutex
+type managerState struct {
 	terminals map[ID]*Terminal
 	// runs holds those that are unfinished, or whose caller has yet to read all their output.
 	runs map[RunID]*Run
 	// clientVars are the variables of the client that attached last.
 	clientVars []string
-	// killed holds the timers that remove the files of terminals whose shells were killed.
-	killed map[ID]*time.Timer
+	// killed are the terminals whose shells were killed, and whose files are still there.
+	killed []ID
 	// shutdown is what Shutdown ends the terminals with. Before that it has no cause.
 	shutdown lifecycle.Ending
 	// onResume is what Recover has put off until it may write.
@@ -51,8 +52,8 @@ func NewManager(options Options) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{options: options, privateDir: private, terminals: map[ID]*Terminal{}, runs: map[RunID]*Run{}, killed: map[ID]*time.Timer{}}
-	m.gate.changed.L = &m.gate.mu
+	m := &Manager{options: options, privateDir: private}
+	m.state.Change(func(s *managerState) { s.terminals, s.runs = map[ID]*Terminal{}, map[RunID]*Run{} })
 	if m.terminalIDs, err = store.OpenCounter(filepath.Join(options.Dir, "terminal-ids.json")); err != nil {
 		return nil, err
 	}
@@ -81,9 +82,7 @@ func (m *Manager) saved(err error) {
 
 // Get returns an open terminal.
 func (m *Manager) Get(id ID) (*Terminal, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if t, ok := m.terminals[id]; ok {
+	if t := locked.Read(&m.state, func(s *managerState) *Terminal { return s.terminals[id] }); t != nil {
 		return t, nil
 	}
 	return nil, noTerminal(id.String())
@@ -94,9 +93,7 @@ func (m *Manager) Owner(spec Spec) (*Terminal, bool) { return m.owners.Owner(spe
 
 // List returns a snapshot of the open terminals, oldest first.
 func (m *Manager) List() []*Terminal {
-	m.mu.Lock()
-	list := slices.Collect(maps.Values(m.terminals))
-	m.mu.Unlock()
+	list := locked.Read(&m.state, func(s *managerState) []*Terminal { return slices.Collect(maps.Values(s.terminals)) })
 	slices.SortFunc(list, func(a, b *Terminal) int { return cmp.Compare(a.id, b.id) })
 	return list
 }
@@ -124,15 +121,9 @@ func (m *Manager) Shutdown(keep bool) {
 	if keep {
 		ending.Reason = lifecycle.Suspended
 	}
-	m.mu.Lock()
-	killed := m.killed
-	m.shutdown, m.killed = ending, nil
-	m.mu.Unlock()
-	m.Resume()
-	for id, timer := range killed {
-		if timer.Stop(); !keep {
-			m.removeFiles(id)
-		}
+	killed := m.state.Change(func(s *managerState) { s.shutdown, s.killed = ending, nil }).killed
+	if m.Resume(); !keep {
+		m.removeFiles(killed...)
 	}
 	var saving sync.WaitGroup
 	for _, t := range m.List() {

@@ -112,7 +112,7 @@ func TestIdleTimeCountsFromAProgramsEnd(t *testing.T) {
 			f.configure(func(s *Settings) { s.IdleTimeout = limit })
 			f.Reconfigure()
 			f.eventually("the program has outlasted the timeout", func() bool {
-				looked, _ := terminal.usage.state() // only a look finds a program in the background
+				looked := terminal.usage.Get().last // only a look finds a program in the background
 				return time.Since(began) > limit*3/2 && (name == "foreground" || looked.After(began))
 			})
 

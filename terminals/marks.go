@@ -17,7 +17,7 @@ import (
 
 // handle acts on a mark from the shell.
 func (r *reader) handle(mark shell.Mark) {
-	if a := r.queue.state().active(); a != nil && a.concerns(mark) {
+	if a := r.queue.Get().active(); a != nil && a.concerns(mark) {
 		r.runMark(a, mark)
 	} else {
 		r.shellMark(mark)
@@ -61,7 +61,7 @@ func (r *reader) shellMark(mark shell.Mark) {
 		if before.Kind != shell.Fish { // whose mark comes before its prompt is drawn
 			r.screen.Draw("\x1b]133;B\a")
 		}
-		if q := r.queue.state(); q.active() == nil && (len(q.waiting) == 0 || !q.waiting[0].internal()) {
+		if q := r.queue.Get(); q.active() == nil && (len(q.waiting) == 0 || !q.waiting[0].internal()) {
 			r.life.Move(lifecycle.Starting, lifecycle.Prompted)
 		}
 	case shell.Exec:
@@ -85,7 +85,7 @@ func promptStart(kind shell.Kind) string {
 
 // runMark moves the active attempt along.
 func (r *reader) runMark(a *attempt, mark shell.Mark) {
-	switch p := a.progress(); {
+	switch p := a.progress.Get(); {
 	case mark.Kind == shell.Begin:
 		r.begin(a, p.leftover)
 	case mark.Kind == shell.Start:
@@ -112,7 +112,7 @@ func (t *Terminal) begin(a *attempt, leftover string) {
 		s.Answered()
 		s.Runs++
 	}).Kind
-	t.followed.delivered(a.script.Exports)
+	t.deliveredVars(a.script.Exports)
 	t.screen.ShowCommand(t.typedFor(a, kind), kind.FixedLine(), leftover)
 	t.screen.Draw("\x1b]133;C\a")
 	a.advance(begun)
@@ -133,11 +133,11 @@ func (t *Terminal) markStarted(a *attempt) {
 func (t *Terminal) exited(a *attempt, status int) outcome {
 	if sh := t.process.Shell(); sh.Reached() && (status == exitSuspended || t.prompt.State().TypedAt.After(a.pressedAt)) {
 		if look, _ := sh.Inspect(); t.prompt.NoteStopped(look) {
-			return outcome{state: record.Done, code: exitSuspended, cause: fault.New(fault.Suspended, "the command was suspended in terminal %s", t.id).
+			return outcome{State: record.Done, Code: exitSuspended, Cause: fault.New(fault.Suspended, "the command was suspended in terminal %s", t.id).
 				WithHint("Type 'fg' there to go on with it.")}
 		}
 	}
-	return outcome{state: record.Done, code: status}
+	return outcome{State: record.Done, Code: status}
 }
 
 // unmarked is the outcome of a run whose end mark never came. Its status file may still tell.

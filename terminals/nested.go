@@ -20,10 +20,7 @@ type Inline struct {
 
 // holds reports whether the terminal's active run is parent, or waits for it through other runs.
 func (m *Manager) holds(parent RunID, t *Terminal) bool {
-	if parent == 0 {
-		return false
-	}
-	active := t.queue.state().running()
+	active := t.queue.Get().running()
 	for r := m.liveRun(parent); r != nil && !r.finished(); r = m.liveRun(r.request.Parent) {
 		if r == active {
 			return true
@@ -61,7 +58,7 @@ func (r *Run) MakeWayFor(parent RunID, group int) error {
 		return nil
 	}
 	// A job that the run has left in the background may well wait for it.
-	if t.queue.state().running() == r && t.runsGroup(group) {
+	if t.queue.Get().running() == r && t.runsGroup(group) {
 		return fault.New(fault.Usage, "run %s cannot be waited for from inside itself", r.id)
 	}
 	t.step(func() { m.evacuate(r, t) })
@@ -70,11 +67,10 @@ func (r *Run) MakeWayFor(parent RunID, group int) error {
 
 // evacuate moves a run that is queued in t, and with it, to keep their order, the others that may move.
 func (m *Manager) evacuate(r *Run, t *Terminal) {
-	if !slices.Contains(t.queue.state().runs(), r) {
-		return
-	}
-	for _, moved := range t.queue.remove(func(queued *Run) bool { return queued == r || queued.mayMove() }) {
-		m.move(moved, t)
+	if slices.Contains(t.queue.Get().runs(), r) {
+		for _, moved := range t.queue.remove(func(queued *Run) bool { return queued == r || queued.mayMove() }) {
+			m.move(moved, t)
+		}
 	}
 }
 
@@ -82,7 +78,7 @@ func (r *Run) mayMove() bool { return !r.internal() && r.request.IfBusy != BusyQ
 
 // runsGroup reports whether a process group of this machine is the active run's command.
 func (t *Terminal) runsGroup(group int) bool {
-	a := t.queue.state().attempt
+	a := t.queue.Get().attempt
 	if a == nil || a.stage() != started || group <= 0 {
 		return false
 	}
@@ -99,7 +95,7 @@ func (m *Manager) waitsForItself(r *Run) bool {
 		if t == nil || waiting[0].finished() {
 			continue
 		}
-		active := t.queue.state().running()
+		active := t.queue.Get().running()
 		if active == nil || seen[active] {
 			continue
 		}

@@ -1,7 +1,6 @@
 package terminals
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"berth/internal/fault"
 	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/locked"
 )
 
 // Opening is a hold on a key's owner, which may still be starting.
@@ -50,7 +50,7 @@ func (o *Opening) Wait(ctx context.Context) error {
 
 // Release ends the hold. The terminal's idle time counts from here.
 func (o *Opening) Release() {
-	o.Terminal.use()
+	o.Terminal.use(time.Now(), false)
 	o.lease.Release()
 }
 
@@ -72,31 +72,28 @@ func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], erro
 			want.not = old
 		}
 		// A request that is going to create a terminal is checked first, so that a bad one starts nothing.
-		program, err := chooseShell(m.settings(), spec, want.forRuns)
-		if !owned || want.fresh || old == want.not {
-			if err = cmp.Or(err, m.checkRoom()); err != nil {
-				return nil, err
-			}
+		program, err := m.checkNew(spec, want.forRuns)
+		if err != nil && (!owned || want.fresh || old == want.not) {
+			return nil, err
 		}
 		create := func() (*Terminal, cache.Init) {
 			t := m.newTerminal(ID(m.terminalIDs.Next()), spec, program)
 			return t, t.awaitReady
 		}
 		var lease *cache.Lease[*Terminal]
-		switch {
-		case want.fresh:
+		if want.fresh {
 			lease, err = m.owners.Renew(key, create)
-		case want.not != nil:
+		} else {
 			lease, err = m.owners.Replace(key, want.not, create)
-		default:
-			lease, err = m.owners.Acquire(key, create)
 		}
 		if err != nil {
 			return nil, errStopping()
 		}
 		t := lease.Value()
 		if lease.Created() {
-			if m.publish(t); owned {
+			if !m.publish(t) {
+				return nil, errStopping()
+			} else if owned {
 				t.emit(Event{Kind: OwnerChanged})
 				old.emit(Event{Kind: Changed})
 				t.step(old.save)
@@ -111,36 +108,35 @@ func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], erro
 	}
 }
 
-func (m *Manager) checkRoom() error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	switch {
-	case m.shutdown.Cause != nil:
-		return errStopping()
-	case len(m.terminals) >= maxTerminals:
-		return fault.New(fault.Limit, "%d terminals are open, which is the limit", maxTerminals).
+// checkNew returns the shell for a new terminal, or why there can be none.
+func (m *Manager) checkNew(spec Spec, forRuns bool) (shellProgram, error) {
+	program, err := chooseShell(m.settings(), spec, forRuns)
+	if err == nil && locked.Read(&m.state, func(s *managerState) int { return len(s.terminals) }) >= maxTerminals {
+		err = fault.New(fault.Limit, "%d terminals are open, which is the limit", maxTerminals).
 			WithHint("Run 'berth close --idle 5m' to close those that are not in use.")
 	}
-	return nil
+	return program, err
 }
 
 // Spawn starts a terminal that has a key but is never its owner.
 func (m *Manager) Spawn(spec Spec) (*Terminal, error) {
-	program, err := chooseShell(m.settings(), spec, false)
-	if err = cmp.Or(err, m.checkRoom()); err != nil {
+	program, err := m.checkNew(spec, false)
+	if err != nil {
 		return nil, err
 	}
 	t := m.newTerminal(ID(m.terminalIDs.Next()), spec, program)
-	m.publish(t)
+	if !m.publish(t) {
+		return nil, errStopping()
+	}
 	return t, nil
 }
 
 // publish makes a new terminal known and starts it. It is the creator's work, outside the cache's lock.
-func (m *Manager) publish(t *Terminal) {
+func (m *Manager) publish(t *Terminal) (added bool) {
 	t.step(func() {
 		m.saved(m.terminalIDs.Flush())
-		if !m.add(t) {
-			t.life.End(lifecycle.Ending{Reason: lifecycle.Requested, Cause: errStopping()})
+		if added = m.add(t); !added {
+			t.life.End(lifecycle.Requested, errStopping())
 			m.owners.Evict(t.spec.key(), t, errStopping())
 			t.cancel()
 			close(t.closed)
@@ -154,16 +150,16 @@ func (m *Manager) publish(t *Terminal) {
 		t.save()
 		m.emit(Event{Kind: Opened, Terminal: t, Place: t.spec.Place})
 	})
+	return added
 }
 
 func (m *Manager) add(t *Terminal) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.shutdown.Cause == nil {
-		m.terminals[t.id] = t
-		m.working.Add(1)
-	}
-	return m.shutdown.Cause == nil
+	return m.state.Change(func(s *managerState) {
+		if s.shutdown.Cause == nil {
+			s.terminals[t.id] = t
+			m.working.Add(1)
+		}
+	}).shutdown.Cause == nil
 }
 
 // awaitReady is the terminal's initialization, as the cache sees it.
@@ -191,10 +187,10 @@ func (t *Terminal) notReady(waited time.Duration) *fault.Error {
 
 // handOut notes that a request has been given this existing terminal, once that has been announced.
 func (t *Terminal) handOut(spec Spec) {
-	if t.life.Hold() {
+	if t.life.Hold(lifecycle.Closed) {
 		defer t.release()
 	}
-	t.usage.note(time.Now(), spec.ByPerson)
+	t.use(time.Now(), spec.ByPerson)
 	t.startIfDormant(spec.Vars)
 	if spec.Size != (vt.Size{}) && !t.screen.Watched() {
 		t.Resize(spec.Size)

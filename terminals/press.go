@@ -32,17 +32,17 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 		return
 	}
 	p := d.prompt.State()
-	a := &attempt{run: r, token: newToken(), pressedAt: time.Now(), now: progress{stage: pressed}}
+	a := &attempt{run: r, token: newToken(), pressedAt: time.Now()}
 	a.script = shell.Run{
 		Token: a.token, Dir: d.spec.Dir, Activation: activation, Argv: r.request.Argv, Line: r.request.Line,
 		Vars: r.vars(), History: d.manager.settings().History && r.request.Line != syncLine,
-		Touched: p.Input != prompt.Untouched, Exports: d.followed.undelivered(),
+		Touched: p.Input != prompt.Untouched, Exports: d.followed.Get().pending,
 	}
 	if r.request.Stdin {
 		a.script.Stdin = r.stdinPath()
 	}
-	if p.Kind == shell.Posix && a.script.Touched && v.Canonical {
-		a.now = progress{stage: reprinting, erase: strings.Repeat("\x7f", len(sentinel))}
+	if p.Kind != shell.Posix || !a.script.Touched || !v.Canonical {
+		a.advance(pressed)
 	}
 	// Keys are noted before they are written, so each is either held or seen by ChangeIf.
 	d.keyboard.Hold()
@@ -64,7 +64,7 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 
 // activate reports whether the attempt's run was still the next.
 func (d *driver) activate(a *attempt) (next bool) {
-	d.queue.change(func(q *queueState) {
+	d.queue.Change(func(q *queueState) {
 		if next = len(q.waiting) > 0 && q.waiting[0] == a.run; !next {
 			return
 		}
@@ -83,6 +83,7 @@ func (d *driver) press(a *attempt) {
 			keys, s.PressedAt = shell.Key, a.pressedAt
 		case a.stage() == reprinting:
 			keys = sentinel + "\x12"
+			a.progress.Change(func(p *progress) { p.erase = strings.Repeat("\x7f", len(sentinel)) })
 		case s.Kind == shell.Readline && a.script.Touched:
 			// The space makes sure that what is killed, and later yanked, is this line even if it is empty.
 			keys, s.PutBack = "\x05 \x15"+keys, "\x19\x7f"
@@ -93,7 +94,7 @@ func (d *driver) press(a *attempt) {
 
 // attend looks after the active attempt, and returns when it next needs that.
 func (d *driver) attend(a *attempt, now time.Time) (due time.Time) {
-	sh, p := d.process.Shell(), a.progress()
+	sh, p := d.process.Shell(), a.progress.Get()
 	switch {
 	case !sh.Reached():
 		return due
@@ -139,9 +140,9 @@ func (d *driver) awaitClaim(a *attempt, now time.Time) time.Time {
 
 // finishReprint types the fixed line once the tty has shown the whole half-typed one.
 func (d *driver) finishReprint(a *attempt, kind shell.Kind) {
-	_, line, found := bytes.Cut(a.progress().echo, []byte(reprintEcho))
+	_, line, found := bytes.Cut(a.progress.Get().echo, []byte(reprintEcho))
 	if line, whole := bytes.CutSuffix(line, []byte(screen.SentinelEcho)); found && whole && a.advance(pressed) {
-		a.change(func(p *progress) { p.leftover, p.echo, p.erase = string(line)+screen.SentinelEcho+"^R", nil, "" })
+		a.progress.Change(func(p *progress) { p.leftover, p.echo, p.erase = string(line)+screen.SentinelEcho+"^R", nil, "" })
 		d.prompt.Change(func(s *prompt.State) { s.PutBack = strings.ReplaceAll(string(line), "^[", "\x1b") })
 		d.keyboard.Write("\x15" + kind.FixedLine() + "\n")
 	}
@@ -186,17 +187,17 @@ func (d *driver) withdraw(a *attempt) bool {
 	}
 	// The claim stays, for a shell that has read the file already. Without the file, it finds no run.
 	d.removeFiles()
-	d.keyboard.Write(a.progress().erase)
+	d.keyboard.Write(a.progress.Get().erase)
 	a.run.noteAttempt("")
-	d.queue.change(func(q *queueState) { q.add(a.run) })
+	d.queue.Change(func(q *queueState) { q.add(a.run) })
 	d.takeBack()
-	a.run.dropIfStopped()
+	a.run.dropIfQueued(a.run.stopped.Load())
 	return true
 }
 
 // takeBack gives the shell back to the person after an attempt that never began.
 func (d *driver) takeBack() {
-	d.queue.change(func(q *queueState) { q.attempt = nil })
+	d.queue.Change(func(q *queueState) { q.attempt = nil })
 	d.prompt.Change((*prompt.State).Touch)
 	d.keyboard.Release()
 	d.screen.Repaint()
@@ -207,7 +208,7 @@ func (d *driver) tidy(a *attempt) {
 	d.files = append(d.files, a.token)
 	d.removeFiles()
 	d.killStrays(a)
-	d.queue.change(func(q *queueState) { q.attempt = nil })
+	d.queue.Change(func(q *queueState) { q.attempt = nil })
 }
 
 // removeFiles may fail: a run is claimed only once, and a sync file can be read again.

@@ -1,17 +1,18 @@
 package terminals
 
 import (
+	"cmp"
 	"slices"
 	"sync"
+
+	"berth/terminals/internal/locked"
 )
 
 // A queue holds a terminal's runs.
 type queue struct {
+	locked.Value[queueState]
 	// admission keeps runs in arrival order while they are recorded and added.
 	admission sync.Mutex
-
-	mu  sync.Mutex
-	now queueState
 }
 
 type queueState struct {
@@ -24,42 +25,20 @@ type queueState struct {
 	lastExit *int
 }
 
-func (q *queue) state() queueState {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.now
-}
-
-func (q *queue) change(change func(*queueState)) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	change(&q.now)
-}
-
 // remove returns the waiting runs that match.
 func (q *queue) remove(match func(*Run) bool) (removed []*Run) {
-	q.change(func(s *queueState) {
-		var kept []*Run
-		for _, r := range s.waiting {
-			if match(r) {
-				removed = append(removed, r)
-			} else {
-				kept = append(kept, r)
-			}
-		}
-		s.waiting = kept
+	q.Change(func(s *queueState) {
+		removed = slices.DeleteFunc(slices.Clone(s.waiting), func(r *Run) bool { return !match(r) })
+		s.waiting = slices.DeleteFunc(slices.Clone(s.waiting), match)
 	})
 	return removed
 }
 
-func (q *queue) setExit(code *int) { q.change(func(s *queueState) { s.lastExit = code }) }
+func (q *queue) setExit(code *int) { q.Change(func(s *queueState) { s.lastExit = code }) }
 
 // add puts a run in its place. One that has moved here may be older than one that came directly.
 func (s *queueState) add(r *Run) {
-	at := len(s.waiting)
-	for at > 0 && s.waiting[at-1].id > r.id {
-		at--
-	}
+	at, _ := slices.BinarySearchFunc(s.waiting, r.id, func(other *Run, id RunID) int { return cmp.Compare(other.id, id) })
 	s.waiting = slices.Insert(slices.Clip(s.waiting), at, r)
 }
 

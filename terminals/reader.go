@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"context"
 	"errors"
 	"os"
 	"time"
@@ -26,13 +27,15 @@ func (t *Terminal) read(sh process.Shell) {
 	r, pty := reader{Terminal: t}, ttyio.NewReader(ttyio.New(sh.Pty))
 	for err := error(nil); err == nil || errors.Is(err, os.ErrDeadlineExceeded); {
 		var stream *Stream
-		t.manager.gate.when(gateShutting, func() {})
+		_ = t.manager.gate.When(context.Background(), (*gate).isOpen)
 		t.step(func() { // what has been read must be on the screen before an upgrade saves it
 			var output []byte
 			output, err = pty.Next()
 			stream = r.consume(sh.Scanner, output)
 		})
-		stream.awaitRoom()
+		if stream != nil { // a caller who is behind holds back its own terminal
+			_ = stream.buffer.When(context.Background(), (*buffer).hasRoom)
+		}
 	}
 }
 
@@ -54,7 +57,7 @@ func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 }
 
 func (r *reader) show(output []byte) (stream *Stream) {
-	a, p := r.queue.state().active(), r.prompt.State()
+	a, p := r.queue.Get().active(), r.prompt.State()
 	if a != nil && p.Kind == shell.Zsh {
 		output = shell.WithoutJobNote(output)
 	}
@@ -67,7 +70,7 @@ func (r *reader) show(output []byte) (stream *Stream) {
 		r.reply(replies)
 	}
 	// A prompt that comes back is not news.
-	if (running || p.Position == prompt.InUse || !r.runnable()) && !r.screen.Watched() && !r.usage.unseen.Swap(true) {
+	if (running || p.Position == prompt.InUse || !r.runnable()) && !r.screen.Watched() && !r.usage.Change(func(u *usage) { u.unseen = true }).unseen {
 		r.emit(Event{Kind: Output})
 	}
 	for _, signal := range signals {
@@ -100,13 +103,13 @@ func (t *Terminal) reply(replies []byte) {
 // holdReplies keeps the screen's replies to a command's queries until it can read them. If it never
 // can, the queries were only bytes in its output, into which the tty would echo the replies.
 func (t *Terminal) holdReplies(a *attempt, replies []byte) {
-	held := a.change(func(p *progress) {
+	held := a.progress.Change(func(p *progress) {
 		p.replies = append(p.replies, replies[:min(len(replies), maxReplies-len(p.replies))]...)
 	}).replies
 	if len(held)+len(replies) > 0 && !t.answer(a) && len(held) == 0 {
 		t.after(replyPatience, func() {
 			t.answer(a)
-			a.change(func(p *progress) { p.replies = nil })
+			a.progress.Change(func(p *progress) { p.replies = nil })
 		})
 	}
 }
@@ -117,7 +120,7 @@ func (t *Terminal) answer(a *attempt) bool {
 	_, ended := t.statusOnFile(a)
 	wanted := err == nil && (!tty.Canonical || !tty.Echo) && !ended && a.stage() == started
 	if wanted {
-		t.reply(a.change(func(p *progress) { p.replies = nil }).replies)
+		t.reply(a.progress.Change(func(p *progress) { p.replies = nil }).replies)
 	}
 	return wanted
 }

@@ -43,14 +43,16 @@ func (r *recovery) exact(t *Terminal) bool {
 	return handed && t.process.Shell().Started()
 }
 
-func (r *recovery) later(step func()) { r.onResume = append(r.onResume, step) }
+func (r *recovery) later(step func()) {
+	r.state.Change(func(s *managerState) { s.onResume = append(s.onResume, step) })
+}
 
 // Recover takes over the terminals and runs of an earlier manager, and returns what a person should
 // be told. A terminal whose shell is not among shells starts a new one when it is first used.
 // paused is what the earlier manager's Pause returned, or nil. State of a later release is an error.
 // Call it once, before anything else. It emits no events, and leaves the manager paused.
 func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []string, err error) {
-	m.gate.set(gateShut)
+	m.setGate(gateShut)
 	r := &recovery{Manager: m, notices: slices.Clone(m.records.Notices())}
 	for _, counter := range []*store.Counter{m.terminalIDs, m.runIDs} {
 		if err := counter.Damage(); err != nil {
@@ -81,21 +83,20 @@ func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []stri
 		}
 	}
 	for id, s := range alive {
-		if m.terminals[id] == nil {
+		if _, err := m.Get(id); err != nil {
 			r.stray(s)
 		}
 	}
 	for _, past := range m.records.List() {
-		if t := m.terminals[ID(past.Terminal)]; t != nil && !r.exact(t) && t.queue.now.attempt == nil && !past.Started.IsZero() {
-			t.queue.now.lastRun = RunID(past.ID)
+		if t, _ := m.Get(ID(past.Terminal)); t != nil && !r.exact(t) && t.queue.Get().attempt == nil && !past.Started.IsZero() {
+			t.queue.Change(func(q *queueState) { q.lastRun = RunID(past.ID) })
 		}
 		if _, reading := r.handover.Runs[RunID(past.ID)]; reading || !past.State.Finished() {
 			r.run(past)
 		}
 	}
 	for _, t := range m.List() {
-		exact := r.exact(t)
-		r.later(func() { t.resume(exact) })
+		r.later(func() { t.resume(r.exact(t)) })
 	}
 	return r.notices, nil
 }
@@ -186,7 +187,7 @@ func (r *recovery) stray(s *keeper.Shell) {
 func (t *Terminal) adopt(alive *keeper.Shell, saved savedTerminal) {
 	t.nonce = saved.Nonce
 	t.setShell(alive, saved.PID)
-	t.followed.values = store.Strings(saved.Followed)
+	t.followed.Set(followedVars{values: store.Strings(saved.Followed)})
 	phase, position := lifecycle.Starting, prompt.Booting
 	if saved.Ready {
 		phase, position = lifecycle.Ready, prompt.AtPrompt
@@ -209,10 +210,9 @@ func (t *Terminal) resume(exact bool) {
 	if !t.process.Shell().Started() {
 		return
 	}
-	_, byPerson := t.usage.state()
-	a, ready, inUse := t.queue.state().attempt, t.started(), t.prompt.State().Position == prompt.InUse
+	a, ready, inUse := t.queue.Get().attempt, t.started(), t.prompt.State().Position == prompt.InUse
 	// The shell's first marks may be among the bytes that died with the earlier server.
-	switch unsure := !exact && !ready && !byPerson; {
+	switch unsure := !exact && !ready && !t.usage.Get().byPerson; {
 	case unsure && t.restored != nil: // its scrollback must not go with the shell
 		t.life.Move(lifecycle.Starting, lifecycle.Resetting)
 	case unsure:

@@ -7,6 +7,7 @@ import (
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
+	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/prompt"
 	"berth/terminals/internal/transcript"
 )
@@ -18,19 +19,19 @@ const callerPatience = 15 * time.Second
 func (r *recovery) run(past record.Run) {
 	var detail savedRun
 	readable := json.Unmarshal(past.Detail, &detail) == nil && detail.Version == formatVersion
-	t := r.terminals[ID(past.Terminal)]
+	t, _ := r.Get(ID(past.Terminal))
 	run := r.newRun(past, Request{
 		Argv: store.Strings(past.Argv), Line: string(past.Line), SetVars: store.Strings(past.Vars), Parent: RunID(past.Parent),
 		Job: string(past.Job), Token: past.Token, Timeout: detail.Timeout, IfBusy: detail.IfBusy, Format: detail.Format,
 		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager,
 	})
-	run.token, r.runs[run.id] = detail.Attempt, run
+	run.token = detail.Attempt
+	r.state.Change(func(s *managerState) { s.runs[run.id] = run })
 	exact, handedOver := r.handover.Runs[run.id]
 	if handedOver {
 		run.takeOver(exact)
 	} else if detail.Format != NoStream {
-		run.output.stream = newStream(run, detail.Format)
-		run.output.stream.gapAt = run.Output().Size()
+		run.output.stream = newStream(run, detail.Format, buffer{gapAt: run.Output().Size()})
 	}
 	if !run.request.NoWait {
 		r.later(run.awaitCaller)
@@ -44,17 +45,15 @@ func (r *recovery) run(past record.Run) {
 	}
 	run.request.Spec = t.spec
 	run.terminal.Store(t)
-	t.life.Hold()
-	if detail.Stopped != nil {
-		run.stopped.Store(detail.Stopped.outcome())
-	}
+	t.life.Hold(lifecycle.Closed)
+	run.stopped.Store(detail.Stopped)
 	r.later(func() {
 		run.armTimeout(past.Queued)
-		run.dropIfStopped()
+		run.dropIfQueued(run.stopped.Load())
 	})
-	if detail.Attempt == "" || t.queue.now.attempt != nil {
+	if detail.Attempt == "" || t.queue.Get().attempt != nil {
 		run.arrived = time.Now()
-		t.queue.now.add(run)
+		t.queue.Change(func(q *queueState) { q.add(run) })
 		return
 	}
 	r.attempt(t, run, handedOver)
@@ -62,19 +61,20 @@ func (r *recovery) run(past record.Run) {
 
 func (r *recovery) attempt(t *Terminal, run *Run, handedOver bool) {
 	a := &attempt{run: run, token: run.token, script: shell.Run{Argv: run.request.Argv, Line: run.request.Line}, pressedAt: time.Now()}
-	a.now = progress{stage: pressed, origin: adopted, activeAt: a.pressedAt}
+	p := progress{stage: pressed, origin: adopted, activeAt: a.pressedAt}
 	if !run.Record().WaitingForInput {
-		a.now.lookAt = a.pressedAt
+		p.lookAt = a.pressedAt
 	}
-	t.queue.now.attempt, t.queue.now.lastRun = a, run.id
+	t.queue.Change(func(q *queueState) { q.attempt, q.lastRun = a, run.id })
 	switch exact := r.handover.Terminals[t.id]; {
 	case handedOver && exact.Attempt == a.token && uint(exact.Stage) < uint(len(handedStages)):
-		a.now.stage, a.now.origin = handedStages[exact.Stage], own
+		p.stage, p.origin = handedStages[exact.Stage], own
 	case run.Record().State == record.Running:
 		// What the earlier server had read and not yet recorded is gone.
-		a.now.stage, run.record.Load().Truncated = started, true
+		p.stage = started
+		run.record.Change(func(run *record.Run) { run.Truncated = true })
 	}
-	if a.now.stage == started {
+	if a.progress.Set(p); p.stage == started {
 		t.transcript.Begin(transcript.Beginning{Record: run.Output()})
 	}
 }
@@ -82,7 +82,7 @@ func (r *recovery) attempt(t *Terminal, run *Run, handedOver bool) {
 // assess notes what may have died with the earlier server. It must come before the pty is read.
 func (t *Terminal) assess(a *attempt) {
 	sh := t.process.Shell()
-	if !sh.Reached() || a.progress().origin == own {
+	if !sh.Reached() || a.progress.Get().origin == own {
 		return
 	}
 	// Another machine is not asked: it may be slow to answer, and every terminal waits for this.
@@ -98,13 +98,13 @@ func (t *Terminal) assess(a *attempt) {
 		a.run.markTruncated()
 	}
 	if mayHaveEnded {
-		a.change(func(p *progress) { p.origin = adoptedEnded })
+		a.progress.Change(func(p *progress) { p.origin = adoptedEnded })
 	}
 }
 
 // checkAdopted works out, once the pty has been read empty, how far an earlier server's attempt has come.
 func (d *driver) checkAdopted(a *attempt, now time.Time) time.Time {
-	p := a.progress()
+	p := a.progress.Get()
 	if p.stage < claimed && d.withdraw(a) {
 		return now
 	}
@@ -128,7 +128,7 @@ func (d *driver) checkAdopted(a *attempt, now time.Time) time.Time {
 		a.run.markTruncated()
 		d.markStarted(a)
 	}
-	a.change(func(p *progress) { p.origin = checked })
+	a.progress.Change(func(p *progress) { p.origin = checked })
 	return now
 }
 

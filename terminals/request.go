@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"berth/internal/environ"
-	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/record"
@@ -158,13 +157,8 @@ func (r *Run) vars() []string {
 }
 
 func (q Request) applyTo(vars []string) []string {
-	own := q.SetVars
 	if q.NoPager {
-		own = slices.Concat(noPagerVars(), own)
+		vars = overlay(vars, noPagerVars()...)
 	}
-	for _, entry := range own {
-		name, value, _ := strings.Cut(entry, "=")
-		vars = envvar.Set(vars, name, value)
-	}
-	return vars
+	return overlay(vars, q.SetVars...)
 }

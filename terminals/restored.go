@@ -3,7 +3,6 @@ package terminals
 import (
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"berth/internal/envvar"
@@ -11,6 +10,7 @@ import (
 	"berth/internal/plain"
 	"berth/internal/shell"
 	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/locked"
 	"berth/terminals/internal/process"
 	"berth/terminals/internal/prompt"
 )
@@ -21,10 +21,8 @@ type restored struct {
 	cwd, command string
 	// note is what the screen is told at the next start, if anything. It is the launch's.
 	note string
-
-	mu sync.Mutex
 	// vars are the variables of whoever used the terminal first.
-	vars []string
+	vars locked.Value[[]string]
 }
 
 // settleTime is how long the new shell of a restored terminal must live to count as started, if
@@ -34,13 +32,13 @@ const settleTime = time.Second
 func (t *Terminal) restoring() bool { return t.restored != nil && t.life.Phase() < lifecycle.Prompted }
 
 func (t *Terminal) startIfDormant(vars []string) {
-	if r := t.restored; r != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if t.life.Move(lifecycle.Dormant, lifecycle.Starting) {
-			r.vars = vars
-			t.wake()
-		}
+	if t.restored != nil {
+		t.restored.vars.Change(func(first *[]string) {
+			if t.life.Move(lifecycle.Dormant, lifecycle.Starting) {
+				*first = vars
+				t.wake()
+			}
+		})
 	}
 }
 
@@ -49,12 +47,7 @@ func (t *Terminal) launchVars() []string {
 	if t.restored == nil {
 		return t.spec.Vars
 	}
-	t.manager.mu.Lock()
-	clients := t.manager.clientVars
-	t.manager.mu.Unlock()
-	t.restored.mu.Lock()
-	defer t.restored.mu.Unlock()
-	for _, vars := range [][]string{t.restored.vars, clients, t.spec.Vars} {
+	for _, vars := range [][]string{t.restored.vars.Get(), t.manager.state.Get().clientVars, t.spec.Vars} {
 		if len(vars) > 0 {
 			return vars
 		}
@@ -64,7 +57,7 @@ func (t *Terminal) launchVars() []string {
 
 // prepareRestored readies a restored terminal for a new shell, and returns where that starts.
 func (t *Terminal) prepareRestored(vars []string) (dir string) {
-	t.followed.change(func() { t.followed.values, t.followed.pending = followedIn(vars), nil })
+	t.followed.Set(followedVars{values: followedIn(vars)})
 	if note := t.restored.note; note != "" {
 		t.restored.note = ""
 		t.screen.Remark(note)
@@ -88,9 +81,8 @@ func (d *driver) promptIfSettled(now time.Time) time.Time {
 // offer types the old command, if it can wait at the prompt for Enter.
 func (t *Terminal) offer(command string) {
 	const maxOffer = 1000 // a tty in canonical mode takes no longer line
-	_, byPerson := t.usage.state()
 	// A program would send its own line after the offer, and so run both.
-	if p := t.prompt.State(); (byPerson || t.screen.Watched()) && p.Input == prompt.Untouched && p.Kind != shell.Other &&
+	if p := t.prompt.State(); (t.usage.Get().byPerson || t.screen.Watched()) && p.Input == prompt.Untouched && p.Kind != shell.Other &&
 		len(command) <= maxOffer && plain.Printable(command) == command {
 		t.typeIn([]byte(strings.TrimSpace(command)), false)
 	}
@@ -107,7 +99,7 @@ func (d *driver) giveUpStart(cause *fault.Error) {
 	d.dropShell()
 	d.screen.Remark("berth: " + plain.Printable(cause.Message) + "\r\nPress Enter for another try at a shell.")
 	var queued []*Run
-	d.queue.change(func(q *queueState) { // in one step, so that a run that comes later starts the shell again
+	d.queue.Change(func(q *queueState) { // in one step, so that a run that comes later starts the shell again
 		queued, q.waiting = q.waiting, nil
 		d.life.MoveBecause(lifecycle.Resetting, lifecycle.Dormant, cause)
 	})
@@ -128,8 +120,8 @@ func (d *driver) dropShell() {
 	d.keyboard.Disconnect()
 	// A failure of the aborted launch is of no interest, and only an internal run can have been attempted.
 	d.abortLaunch, d.launchFailed, d.files = nil, make(chan *fault.Error, 1), nil
-	d.queue.change(func(q *queueState) { q.attempt = nil })
+	d.queue.Change(func(q *queueState) { q.attempt = nil })
 	d.removeShell()
-	d.process.Change(func(sh *process.Shell) { *sh = process.Shell{} })
-	d.prompt.Change(func(s *prompt.State) { *s = prompt.State{} })
+	d.process.Set(process.Shell{})
+	d.prompt.Set(prompt.State{})
 }

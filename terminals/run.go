@@ -8,13 +8,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"berth/cache"
 	"berth/internal/fault"
 	"berth/internal/record"
-	"berth/terminals/internal/notify"
+	"berth/terminals/internal/locked"
 	"berth/terminals/internal/prompt"
 )
 
@@ -29,23 +28,21 @@ const (
 
 // An outcome is how a run ended.
 type outcome struct {
-	state record.State
-	code  int
-	cause *fault.Error
-	// signal is what stops the command, if berth ends the run.
-	signal syscall.Signal
+	State record.State `json:"state"`
+	Code  int          `json:"code"`
+	Cause *fault.Error `json:"cause,omitzero"`
 }
 
 func lost(format string, args ...any) outcome {
-	return outcome{state: record.Lost, code: exitFailure, cause: fault.New(fault.Lost, format, args...)}
+	return outcome{State: record.Lost, Code: exitFailure, Cause: fault.New(fault.Lost, format, args...)}
 }
 
 func failed(cause *fault.Error) outcome {
-	return outcome{state: record.Failed, code: exitFailure, cause: cause}
+	return outcome{State: record.Failed, Code: exitFailure, Cause: cause}
 }
 
 func cancelled(cause *fault.Error) outcome {
-	return outcome{state: record.Cancelled, code: exitCancelled, cause: cause, signal: syscall.SIGINT}
+	return outcome{State: record.Cancelled, Code: exitCancelled, Cause: cause}
 }
 
 // Run is one command in one terminal. It is safe for concurrent use.
@@ -58,8 +55,8 @@ type Run struct {
 	terminal atomic.Pointer[Terminal]
 	// stopped is why berth is ending the run. The first reason stands.
 	stopped atomic.Pointer[outcome]
-	// record is replaced under mu, and read without it.
-	record atomic.Pointer[record.Run]
+	// record is changed under mu, and read without it.
+	record locked.Value[record.Run]
 	// arrived is when the run joined its terminal's queue; that queue's lock guards it.
 	arrived time.Time
 	// rejoined says that its caller has come back after a restart.
@@ -67,8 +64,7 @@ type Run struct {
 
 	mu sync.Mutex
 	// token is that of the current attempt.
-	token   string
-	changed notify.Change
+	token string
 	// lease keeps the terminal from the idle sweep.
 	lease    *cache.Lease[*Terminal]
 	moves    int
@@ -78,7 +74,7 @@ type Run struct {
 
 func (m *Manager) newRun(known record.Run, request Request) *Run {
 	r := &Run{manager: m, id: RunID(known.ID), request: request, done: make(chan struct{})}
-	if r.record.Store(&known); !r.internal() {
+	if r.record.Set(known); !r.internal() {
 		r.output.record = m.records.Output(known.ID)
 	}
 	if r.finished() {
@@ -87,7 +83,7 @@ func (m *Manager) newRun(known record.Run, request Request) *Run {
 	return r
 }
 
-func (r *Run) finished() bool     { return r.record.Load().State.Finished() }
+func (r *Run) finished() bool     { return r.Record().State.Finished() }
 func (r *Run) is(other *Run) bool { return r == other }
 
 // Run returns a run that is going on or on record.
@@ -103,22 +99,18 @@ func (m *Manager) Run(id RunID) (*Run, error) {
 }
 
 func (m *Manager) liveRun(id RunID) *Run {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.runs[id]
+	return locked.Read(&m.state, func(s *managerState) *Run { return s.runs[id] })
 }
 
 func (m *Manager) liveRuns() []*Run {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Collect(maps.Values(m.runs))
+	return locked.Read(&m.state, func(s *managerState) []*Run { return slices.Collect(maps.Values(s.runs)) })
 }
 
 // Runs returns the recent and the queued runs, oldest first.
 func (m *Manager) Runs() []record.Run { return m.records.List() }
 
 // Record returns what is known of the run now.
-func (r *Run) Record() record.Run { return *r.record.Load() }
+func (r *Run) Record() record.Run { return r.record.Get() }
 
 // RunStatus is a run's record, and what its caller may need to know meanwhile.
 type RunStatus struct {
@@ -145,7 +137,7 @@ func (r *Run) Status() RunStatus {
 
 // obstacle says what a queued run waits for.
 func (t *Terminal) obstacle(r *Run) string {
-	switch active := t.queue.state().running(); {
+	switch active := t.queue.Get().running(); {
 	case !t.started():
 		return fmt.Sprintf("terminal %s to show its prompt; 'berth attach %[1]s' shows what it is doing", t.id)
 	case active != nil && active != r:
@@ -164,11 +156,7 @@ func abridged(text string, limit int) string {
 }
 
 // Changed returns a channel that is closed at the next change of the run's record. Take it before Status.
-func (r *Run) Changed() <-chan struct{} {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.changed.Next()
-}
+func (r *Run) Changed() <-chan struct{} { return r.record.Try(func(*record.Run) bool { return false }) }
 
 // Done returns a channel that is closed when the run is over.
 func (r *Run) Done() <-chan struct{} { return r.done }
@@ -197,7 +185,7 @@ func (r *Run) Cancel() { r.stop(cancelled(fault.New(fault.Cancelled, "the run wa
 // BreakPipe says that nobody reads the caller's output any more, which ends the command as a pipe would.
 func (r *Run) BreakPipe() {
 	r.dropStream()
-	r.stop(outcome{state: record.Done, code: exitBrokenPipe, signal: syscall.SIGPIPE})
+	r.stop(outcome{State: record.Done, Code: exitBrokenPipe})
 }
 
 // Abandon says that the caller is gone. A queued run is dropped, and a started one goes on.
@@ -205,7 +193,7 @@ func (r *Run) Abandon() {
 	r.dropStream()
 	if t := r.terminal.Load(); t != nil && !r.request.NoWait {
 		t.step(func() {
-			r.dropIfQueued(cancelled(fault.New(fault.Cancelled, "the caller went away before the run started")))
+			r.dropIfQueued(new(cancelled(fault.New(fault.Cancelled, "the caller went away before the run started"))))
 		})
 	}
 	if r.request.Stdin && !r.finished() {
@@ -219,23 +207,17 @@ func (r *Run) stop(reason outcome) {
 			if !r.finished() && r.stopped.CompareAndSwap(nil, &reason) {
 				r.update(func(*record.Run) {}) // the reason is for the next server too
 				r.relax()
-				r.dropIfStopped()
+				r.dropIfQueued(&reason)
 			}
 		})
 	}
 }
 
-// dropIfStopped finishes a stopped run that is in a queue, and leaves any other to its driver.
-func (r *Run) dropIfStopped() {
-	if reason := r.stopped.Load(); reason != nil {
-		r.dropIfQueued(*reason)
-	}
-}
-
-func (r *Run) dropIfQueued(result outcome) {
+// dropIfQueued finishes the run if there is a reason and it is in a queue. Any other is its driver's.
+func (r *Run) dropIfQueued(reason *outcome) {
 	t := r.terminal.Load()
-	if len(t.queue.remove(r.is)) > 0 {
-		r.finish(result)
+	if reason != nil && len(t.queue.remove(r.is)) > 0 {
+		r.finish(*reason)
 	}
 	t.wake()
 }
@@ -246,7 +228,7 @@ func (r *Run) armTimeout(queued time.Time) {
 		defer r.mu.Unlock()
 		r.deadline = time.AfterFunc(time.Until(queued.Add(limit)), func() {
 			cause := fault.New(fault.Timeout, "the run timed out after %s", limit)
-			r.stop(outcome{state: record.Timeout, code: exitTimeout, cause: cause, signal: syscall.SIGINT})
+			r.stop(outcome{State: record.Timeout, Code: exitTimeout, Cause: cause})
 		})
 	}
 }
@@ -271,8 +253,7 @@ func (r *Run) updateIf(change func(*record.Run) bool) (record.Run, bool) {
 		now.Detail, _ = json.Marshal(r.detail()) // its types cannot fail
 	}
 	r.manager.saved(r.manager.records.Put(now))
-	r.record.Store(&now)
-	r.changed.Announce()
+	r.record.Set(now)
 	return now, true
 }
 
@@ -294,7 +275,7 @@ func (r *Run) finish(result outcome) {
 	now, first := r.update(func(run *record.Run) {
 		r.output.flush(true)
 		r.output.record.Close()
-		run.State, run.ExitCode, run.Error = result.state, &result.code, result.cause
+		run.State, run.ExitCode, run.Error = result.State, &result.Code, result.Cause
 		run.Finished, run.WaitingForInput = time.Now(), false
 		if r.deadline != nil {
 			r.deadline.Stop()
@@ -326,15 +307,13 @@ func (r *Run) wrapUp() {
 	if close(r.done); stream == nil {
 		r.forget()
 	} else {
-		stream.close()
+		stream.buffer.Change(func(b *buffer) { b.ended = true })
 	}
 }
 
 // forget leaves a finished run to the record.
 func (r *Run) forget() {
 	if r.finished() {
-		r.manager.mu.Lock()
-		defer r.manager.mu.Unlock()
-		delete(r.manager.runs, r.id)
+		r.manager.state.Change(func(s *managerState) { delete(s.runs, r.id) })
 	}
 }

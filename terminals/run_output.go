@@ -3,6 +3,7 @@ package terminals
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"berth/internal/plain"
 	"berth/internal/record"
@@ -47,76 +48,64 @@ func (o *runOutput) holdNewline(output []byte) []byte {
 
 func (o *runOutput) convert(output []byte) {
 	o.scratch = o.text.Append(o.scratch[:0], output)
-	o.deliver(func(s *Stream) []byte {
+	o.deliver(func(s *Stream, pending []byte) []byte {
 		if s.format == StyledText {
-			return s.styled.Append(s.pending, output)
+			return s.styled.Append(pending, output)
 		}
-		return s.raw.Append(s.pending, output)
+		return s.raw.Append(pending, output)
 	})
 }
 
 // flush passes on the unfinished line.
 func (o *runOutput) flush(last bool) {
 	o.scratch = o.text.Flush(o.scratch[:0])
-	o.deliver(func(s *Stream) []byte {
+	o.deliver(func(s *Stream, pending []byte) []byte {
 		if !last {
-			return s.pending
+			return pending
 		}
-		return s.raw.Flush(s.styled.Flush(s.pending))
+		return s.raw.Flush(s.styled.Flush(pending))
 	})
 }
 
 // deliver records the plain text in scratch, and gives the stream that or what convert makes.
-func (o *runOutput) deliver(convert func(*Stream) []byte) {
+func (o *runOutput) deliver(convert func(s *Stream, pending []byte) []byte) {
 	if len(o.scratch) > 0 {
 		o.record.Write(o.scratch)
 	}
-	s := o.stream
-	if s == nil || s.format == PlainText && len(o.scratch) == 0 {
-		return
+	if s := o.stream; s != nil && (s.format != PlainText || len(o.scratch) > 0) {
+		s.buffer.Change(func(b *buffer) {
+			if b.text = o.record.Size(); s.format == PlainText {
+				b.pending = append(b.pending, o.scratch...)
+			} else {
+				b.pending = convert(s, b.pending)
+			}
+		})
 	}
-	size := o.record.Size()
-	s.edit(func() {
-		if s.text = size; s.format == PlainText {
-			s.pending = append(s.pending, o.scratch...)
-		} else {
-			s.pending = convert(s)
-		}
-	})
 }
 
-// relax lets the reader get to the end of a command that berth is ending. A nil run needs nothing.
-func (r *Run) relax() {
+// changeBuffer does nothing for a nil run, or one without a stream.
+func (r *Run) changeBuffer(change func(*buffer)) (before buffer) {
 	if r == nil {
-		return
+		return before
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s := r.output.stream; s != nil {
-		s.edit(func() { s.room = max(s.room, len(s.pending)) + extraRoom })
+		before = s.buffer.Change(change)
 	}
+	return before
+}
+
+// relax lets the reader get to the end of a command that berth is ending.
+func (r *Run) relax() {
+	r.changeBuffer(func(b *buffer) { b.extra = max(b.extra, len(b.pending)-streamRoom) + extraRoom })
 }
 
 // backedUp reports whether the reader is held back by the run's caller.
-func (r *Run) backedUp() (full bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if s := r.output.stream; s != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return s.full()
-	}
-	return false
-}
+func (r *Run) backedUp() bool { return !new(r.changeBuffer(func(*buffer) {})).hasRoom() }
 
 func (r *Run) dropStream() {
-	r.mu.Lock()
-	s := r.output.stream
-	r.output.stream = nil
-	r.mu.Unlock()
-	if s != nil {
-		s.edit(func() { s.dropped, s.pending = true, nil })
-	}
+	r.changeBuffer(func(b *buffer) { b.ended, b.pending, r.output.stream = true, nil, nil })
 	r.forget()
 }
 
@@ -128,24 +117,22 @@ func (r *Run) rejoin(format Format, from Position) *Stream {
 		return nil
 	}
 	if r.output.stream == nil {
-		r.output.stream = newStream(r, format)
-		r.output.stream.gapAt, r.output.stream.closed = r.output.record.Size(), r.finished()
+		r.output.stream = newStream(r, format, buffer{gapAt: r.Output().Size()})
 	}
-	s := r.output.stream
-	s.edit(func() {
-		held := append(append([]byte(nil), s.taken...), s.pending...)
-		if s.gapAt < 0 {
-			held = held[min(max(from.Bytes-s.base, 0), int64(len(held))):]
+	r.output.stream.buffer.Change(func(b *buffer) {
+		held := slices.Concat(b.taken, b.pending)
+		if b.gapAt < 0 {
+			held = held[min(max(from.Bytes-b.base, 0), int64(len(held))):]
 		} else {
-			missed, whole := readRange(r.output.record, from.Text, s.gapAt)
+			missed, whole := readRange(r.Output(), from.Text, b.gapAt)
 			held = append(missed, held...)
-			now := r.Record()
-			now.Truncated = now.Truncated || !whole || len(missed) > 0 && format != PlainText
-			r.record.Store(&now)
+			r.record.Change(func(run *record.Run) {
+				run.Truncated = run.Truncated || !whole || len(missed) > 0 && format != PlainText
+			})
 		}
-		s.taken, s.pending, s.base, s.text, s.gapAt = nil, held, from.Bytes, r.output.record.Size(), -1
+		b.taken, b.pending, b.base, b.text, b.gapAt = nil, held, from.Bytes, r.Output().Size(), -1
 	})
-	return s
+	return r.output.stream
 }
 
 // readRange returns what was kept of the text between two offsets, and whether that is all of it.

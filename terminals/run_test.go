@@ -153,7 +153,7 @@ func TestNoRunStartsUntilReadinessIsAnnounced(t *testing.T) {
 	})()
 	ticket := f.submit(Request{Argv: []string{"echo", "late"}})
 	terminal := <-announcing
-	assert.Nil(t, terminal.queue.state().attempt)
+	assert.Nil(t, terminal.queue.Get().attempt)
 	assert.Equal(t, Starting, terminal.Info().State)
 	saved, err := store.Load[savedTerminal](f.recordPath(terminal.id), formatVersion)
 	assert.NoError(t, err)

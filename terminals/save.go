@@ -9,10 +9,8 @@ import (
 	"time"
 
 	"berth/internal/environ"
-	"berth/internal/fault"
 	"berth/internal/keeper"
 	"berth/internal/proc"
-	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
 	"berth/terminals/internal/lifecycle"
@@ -60,34 +58,16 @@ type savedRun struct {
 	NoWait  bool          `json:"no_wait,omitzero"`
 	Stdin   bool          `json:"stdin,omitzero"`
 	NoPager bool          `json:"no_pager,omitzero"`
-	Stopped *savedStop    `json:"stopped,omitzero"`
-}
-
-type savedStop struct {
-	State record.State `json:"state"`
-	Code  int          `json:"code"`
-	Cause *fault.Error `json:"cause,omitzero"`
+	Stopped *outcome      `json:"stopped,omitzero"`
 }
 
 // detail is called under the run's lock.
 func (r *Run) detail() savedRun {
 	q := r.request
-	saved := savedRun{
+	return savedRun{
 		Version: formatVersion, Attempt: r.token, Timeout: q.Timeout, IfBusy: q.IfBusy, Format: q.Format,
-		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager,
+		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(),
 	}
-	if stop := r.stopped.Load(); stop != nil {
-		saved.Stopped = &savedStop{State: stop.state, Code: stop.code, Cause: stop.cause}
-	}
-	return saved
-}
-
-func (s *savedStop) outcome() *outcome {
-	result := &outcome{state: s.State, code: s.Code, cause: s.Cause, signal: syscall.SIGINT}
-	if s.Code == exitBrokenPipe {
-		result.signal = syscall.SIGPIPE
-	}
-	return result
 }
 
 func (m *Manager) terminalsDir() string { return filepath.Join(m.options.Dir, "terminals") }
@@ -110,17 +90,14 @@ func (t *Terminal) saveVars() {
 
 func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 	owner, _ := t.manager.owners.Owner(t.spec.key())
-	size, p, phase := t.screen.Size(), t.prompt.State(), t.life.Phase()
-	_, byPerson := t.usage.state()
-	saved := savedTerminal{
+	size, p, phase, followed := t.screen.Size(), t.prompt.State(), t.life.Phase(), t.followed.Get()
+	return savedTerminal{
 		Env: t.spec.Env, Dir: store.Text(t.spec.Dir), Name: store.Text(t.spec.Name), Owner: owner == t,
-		ByPerson: byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
+		ByPerson: t.usage.Get().byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
 		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
 		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,
-		Restoring: t.restored != nil && phase < lifecycle.Prompted,
+		Restoring: t.restored != nil && phase < lifecycle.Prompted, Followed: store.Texts(without(followed.values, followed.pending)),
 	}
-	t.followed.change(func() { saved.Followed = store.Texts(without(t.followed.values, t.followed.pending)) })
-	return saved
 }
 
 // command returns what the terminal is running, as it would be typed.
@@ -129,7 +106,7 @@ func (t *Terminal) command() string {
 	if t.restoring() {
 		return t.restored.command
 	}
-	if r := t.queue.state().running(); r != nil {
+	if r := t.queue.Get().running(); r != nil {
 		return shell.Run{Argv: r.request.Argv, Line: r.request.Line}.Typed(p.Kind)
 	}
 	if job := t.process.Shell().Job(); job != 0 && (p.Position == prompt.InUse || !t.runnable()) {
@@ -156,31 +133,24 @@ func (t *Terminal) forget() {
 	if ending.Reason == lifecycle.Killed {
 		s.written.Killed = true
 		m.saved(store.SaveFast(m.recordPath(t.id), formatVersion, s.written))
-		m.mu.Lock()
-		if ending = m.shutdown; ending.Cause == nil {
-			m.killed[t.id] = t.after(time.Until(t.endEvent(Closed).KeptUntil), func() { m.forgetKilled(t.id) })
-		}
-		m.mu.Unlock()
+		ending = m.state.Change(func(s *managerState) { s.killed = append(s.killed, t.id) }).shutdown
+		t.after(time.Until(t.endEvent(Closed).KeptUntil), func() {
+			if m.state.Change(func(s *managerState) { s.killed = without(s.killed, []ID{t.id}) }).shutdown.Cause == nil {
+				m.removeFiles(t.id)
+			}
+		})
 	}
 	if ending.Cause != nil && ending.Reason != lifecycle.Suspended {
 		m.removeFiles(t.id)
 	}
 }
 
-func (m *Manager) forgetKilled(id ID) {
-	m.mu.Lock()
-	_, due := m.killed[id]
-	delete(m.killed, id)
-	m.mu.Unlock()
-	if due {
-		m.removeFiles(id)
+// removeFiles takes a record last: a screen without one would never be found again.
+func (m *Manager) removeFiles(ids ...ID) {
+	for _, id := range ids {
+		m.removeScreen(id)
+		m.remove(m.recordPath(id))
 	}
-}
-
-// removeFiles takes the record last: a screen without one would never be found again.
-func (m *Manager) removeFiles(id ID) {
-	m.removeScreen(id)
-	m.remove(m.recordPath(id))
 }
 
 func (m *Manager) removeScreen(id ID) {

@@ -21,20 +21,19 @@ func (t *Terminal) SetOuter(outer vt.Outer) { t.screen.SetOuter(outer) }
 // Held is true for the moment in which the shell shows berth's fixed line. The screen should not
 // be painted then; the watchers are called when it may be.
 func (t *Terminal) Held() bool {
-	a := t.queue.state().attempt
-	return a != nil && a.stage() < begun && a.progress().origin == own && time.Since(a.pressedAt) < hideFor
+	a := t.queue.Get().attempt
+	return a != nil && a.stage() < begun && a.progress.Get().origin == own && time.Since(a.pressedAt) < hideFor
 }
 
 // Watch says that a client is looking, until cancel is called. changed is called after each change
 // of the screen, with no lock held, and must not block.
 func (t *Terminal) Watch(changed func()) (cancel func()) {
 	remove := t.screen.Watchers.Add(changed)
-	t.usage.unseen.Store(false)
 	t.startIfDormant(nil)
 	return func() {
 		remove()
-		t.usage.unseen.Store(false)
-		t.use()
+		t.usage.Change(func(u *usage) { u.last, u.unseen = time.Now(), false })
+		t.wake()
 	}
 }
 

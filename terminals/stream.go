@@ -3,11 +3,10 @@ package terminals
 import (
 	"context"
 	"io"
-	"sync"
 	"time"
 
 	"berth/internal/plain"
-	"berth/terminals/internal/notify"
+	"berth/terminals/internal/locked"
 )
 
 // Format is the form in which a caller reads a run's output as it comes.
@@ -47,78 +46,46 @@ type Stream struct {
 	format Format
 	styled plain.Styled
 	raw    plain.Raw
+	buffer locked.Value[buffer]
+}
 
-	mu      sync.Mutex
-	changed notify.Change
+type buffer struct {
 	// taken is the chunk that the caller was given last, which starts at offset base; pending follows it.
 	taken, pending []byte
 	base           int64
 	// text is the length of the run's plain text at the end of pending.
 	text int64
-	room int
+	// extra is room beyond streamRoom.
+	extra int
 	// gapAt is where the record ended when this server took over without the earlier one's stream, or -1.
-	gapAt           int64
-	closed, dropped bool
+	gapAt int64
+	// ended says that nothing more is added: the run is over, or the caller gone.
+	ended bool
 }
 
-func newStream(r *Run, format Format) *Stream {
-	return &Stream{run: r, format: format, room: streamRoom, gapAt: -1}
+func newStream(r *Run, format Format, b buffer) *Stream {
+	s := &Stream{run: r, format: format}
+	b.ended = r.finished()
+	s.buffer.Set(b)
+	return s
 }
 
 // Next returns the next chunk, which is valid until the following call, and the position after it.
 // Asking again says that the last chunk has arrived. The error is io.EOF once the run is over.
-func (s *Stream) Next(ctx context.Context) ([]byte, Position, error) {
-	s.mu.Lock()
-	flooding := len(s.taken) >= floodChunk && len(s.pending) < streamRoom/4 && !s.closed
-	s.base += int64(len(s.taken))
-	s.taken = s.taken[:0]
-	if flooding {
-		s.mu.Unlock()
+func (s *Stream) Next(ctx context.Context) (chunk []byte, at Position, err error) {
+	last := s.buffer.Change(func(b *buffer) { b.base, b.taken = b.base+int64(len(b.taken)), b.taken[:0] })
+	if len(last.taken) >= floodChunk && len(last.pending) < streamRoom/4 && !last.ended {
 		time.Sleep(floodPause)
-		s.mu.Lock()
 	}
-	for len(s.pending) == 0 && !s.closed && !s.dropped {
-		changed := s.changed.Next()
-		s.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return nil, Position{}, ctx.Err()
-		}
-		s.mu.Lock()
-	}
-	s.taken, s.pending = s.pending, s.taken
-	chunk, at := s.taken, Position{Bytes: s.base + int64(len(s.taken)), Text: s.text}
-	s.changed.Announce()
-	s.mu.Unlock()
-	if len(chunk) == 0 {
+	if err = s.buffer.When(ctx, func(b *buffer) bool {
+		b.taken, b.pending = b.pending, b.taken
+		chunk, at = b.taken, Position{Bytes: b.base + int64(len(b.taken)), Text: b.text}
+		return len(chunk) > 0 || b.ended
+	}); err == nil && len(chunk) == 0 {
 		s.run.forget()
 		return nil, at, io.EOF
 	}
-	return chunk, at, nil
+	return chunk, at, err
 }
 
-func (s *Stream) edit(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change()
-	s.changed.Announce()
-}
-
-func (s *Stream) close() { s.edit(func() { s.closed = true }) }
-
-// awaitRoom holds the terminal's reader back while the caller is behind. A nil stream has room.
-func (s *Stream) awaitRoom() {
-	for s != nil {
-		s.mu.Lock()
-		if !s.full() {
-			s.mu.Unlock()
-			return
-		}
-		changed := s.changed.Next()
-		s.mu.Unlock()
-		<-changed
-	}
-}
-
-func (s *Stream) full() bool { return len(s.pending) >= s.room && !s.closed && !s.dropped }
+func (b *buffer) hasRoom() bool { return len(b.pending) < streamRoom+b.extra || b.ended }

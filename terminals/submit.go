@@ -63,7 +63,7 @@ func (m *Manager) submit(q Request) (Ticket, error) {
 // admit queues a new run in the leased terminal, or says to try another.
 func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket, elsewhere bool, err error) {
 	t, kept := lease.Value(), false
-	open := t.holdOpen()
+	open := t.life.Hold(lifecycle.Closing)
 	defer func() {
 		if !kept {
 			lease.Release()
@@ -80,7 +80,7 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 
 	t.queue.admission.Lock()
 	defer t.queue.admission.Unlock()
-	queued := t.queue.state()
+	queued := t.queue.Get()
 	runs, active := queued.runs(), queued.running()
 	same := slices.IndexFunc(runs, func(r *Run) bool { return r.request.sameCommand(q) && r.stopped.Load() == nil })
 	switch busy := held || len(runs) > 0; {
@@ -125,22 +125,10 @@ func (m *Manager) accept(q Request, lease *cache.Lease[*Terminal]) (*Run, error)
 	r.lease = lease
 	r.terminal.Store(lease.Value())
 	if q.Format != NoStream {
-		r.output.stream = newStream(r, q.Format)
+		r.output.stream = newStream(r, q.Format, buffer{gapAt: -1})
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.runs[r.id] = r
+	m.state.Change(func(s *managerState) { s.runs[r.id] = r })
 	return r, nil
-}
-
-// holdOpen takes a hold on the terminal's life for a run, unless it is closing.
-func (t *Terminal) holdOpen() bool {
-	held := t.life.Hold()
-	if held && t.life.Phase() == lifecycle.Closing {
-		t.release()
-		return false
-	}
-	return held
 }
 
 func (t *Terminal) busy(runs []*Run) error {
@@ -156,7 +144,7 @@ func (t *Terminal) enqueue(r *Run) {
 	if r.request.Job == "" {
 		t.follow(r.request.Vars)
 	}
-	t.queue.change(func(q *queueState) {
+	t.queue.Change(func(q *queueState) {
 		t.startIfDormant(r.request.Vars) // a start may have failed since the terminal was handed out
 		if q.empty() {
 			t.transcript.Begin(transcript.Beginning{Muted: true})
@@ -164,8 +152,7 @@ func (t *Terminal) enqueue(r *Run) {
 		r.arrived = time.Now()
 		q.add(r)
 	})
-	r.dropIfStopped()
-	t.wake()
+	r.dropIfQueued(r.stopped.Load())
 	t.emit(Event{Kind: Changed})
 }
 
@@ -188,7 +175,7 @@ func (m *Manager) move(r *Run, from *Terminal) {
 		return
 	}
 	t := lease.Value()
-	if !t.holdOpen() {
+	if !t.life.Hold(lifecycle.Closing) {
 		lease.Release()
 		t.turnAway(r)
 		return

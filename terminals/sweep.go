@@ -3,46 +3,31 @@ package terminals
 import (
 	"io/fs"
 	"os"
-	"sync"
-	"sync/atomic"
+	"slices"
 	"time"
 
 	"berth/internal/fault"
 	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/locked"
 	"berth/terminals/internal/prompt"
 )
 
 // usage is what the idle sweep goes by.
 type usage struct {
-	// unseen says that there has been output since the terminal was last watched.
-	unseen atomic.Bool
-
-	mu   sync.Mutex
 	last time.Time
 	// byPerson says that a person opened the terminal or has typed in it.
 	byPerson bool
+	// unseen says that there has been output since the terminal was last watched.
+	unseen bool
 }
 
-// note takes note of a use, and reports whether it is the first by a person.
-func (u *usage) note(at time.Time, byPerson bool) (first bool) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if at.After(u.last) {
-		u.last = at
-	}
-	first, u.byPerson = byPerson && !u.byPerson, byPerson || u.byPerson
-	return first
-}
-
-func (u *usage) state() (last time.Time, byPerson bool) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	return u.last, u.byPerson
-}
-
-func (t *Terminal) use() {
-	t.usage.note(time.Now(), false)
-	t.wake()
+// use starts the idle time again, and reports whether this is the first use by a person.
+func (t *Terminal) use(at time.Time, byPerson bool) (first bool) {
+	return !t.usage.Change(func(u *usage) {
+		if u.byPerson = u.byPerson || byPerson; at.After(u.last) {
+			u.last = at
+		}
+	}).byPerson && byPerson
 }
 
 // An occupant is something other than a run from whose end the idle time counts.
@@ -54,10 +39,10 @@ const (
 	backgroundJob
 )
 
-// sweepable reports whether the terminal is one that the sweep may close, if it is old enough.
-func (t *Terminal) sweepable() bool {
+// sweepable reports whether the sweep may close the terminal, if it was last used before the cutoff.
+func (t *Terminal) sweepable(u usage, cutoff time.Time) bool {
 	phase := t.life.Phase()
-	return (phase == lifecycle.Ready || phase == lifecycle.Dormant) && t.queue.state().empty() && !t.screen.Watched()
+	return !u.byPerson && !u.last.After(cutoff) && (phase == lifecycle.Ready || phase == lifecycle.Dormant) && t.queue.Get().empty() && !t.screen.Watched()
 }
 
 // sweepIfDue closes the terminal if it has been idle for too long, and otherwise returns when it
@@ -68,14 +53,13 @@ func (d *driver) sweepIfDue(now time.Time) time.Time {
 		return time.Time{} // the next prompt wakes the driver
 	} else if d.occupant == typedLine {
 		d.occupant = nobody
-		d.usage.note(p.Since, false)
+		d.use(p.Since, false)
 	}
-	limit := d.manager.settings().IdleTimeout
-	last, byPerson := d.usage.state()
-	if limit <= 0 || byPerson || !d.sweepable() {
+	limit, u := d.manager.settings().IdleTimeout, d.usage.Get()
+	if limit <= 0 || !d.sweepable(u, u.last) {
 		return time.Time{}
 	}
-	if due := last.Add(limit); now.Before(due) {
+	if due := u.last.Add(limit); now.Before(due) {
 		return due
 	}
 	// Nothing tells when a program in the background ends, so it counts until the look after.
@@ -86,48 +70,34 @@ func (d *driver) sweepIfDue(now time.Time) time.Time {
 	} else if d.reap(now.Add(-limit), func() {}) {
 		return time.Time{}
 	}
-	d.usage.note(now, false)
+	d.use(now, false)
 	return now.Add(max(limit, prompt.LookAgain))
 }
 
 // reap begins to close the terminal if nothing has used it since the cutoff and it runs no program.
 // Tests force their races with looked, which is called between the look and the claim.
 func (t *Terminal) reap(cutoff time.Time, looked func()) bool {
-	if last, byPerson := t.usage.state(); byPerson || last.After(cutoff) || !t.sweepable() {
+	if !t.sweepable(t.usage.Get(), cutoff) {
 		return false
 	}
 	if _, running := t.Running(); running {
 		return false
 	}
 	looked()
-	ending := lifecycle.Ending{Reason: lifecycle.Replaced, Cause: fault.New(fault.Closed, "terminal %s was idle", t.id)}
+	cause := fault.New(fault.Closed, "terminal %s was idle", t.id)
 	return t.endIf(func() bool {
 		return t.manager.owners.Claim(t.spec.key(), t, func() bool {
-			u := &t.usage
-			u.mu.Lock()
-			defer u.mu.Unlock()
-			return !u.byPerson && !u.last.After(cutoff) && t.sweepable() && t.life.End(ending)
+			return locked.Read(&t.usage, func(u *usage) bool { return t.sweepable(*u, cutoff) && t.life.End(lifecycle.Replaced, cause) })
 		})
 	})
 }
 
 // CloseIdle closes what the sweep would if its timeout were idle, in parallel, and returns them.
 func (m *Manager) CloseIdle(idle time.Duration) (closed []*Terminal) {
-	cutoff, list := time.Now().Add(-idle), m.List()
-	reaped := make([]bool, len(list))
-	var closing sync.WaitGroup
-	for i, t := range list {
-		closing.Go(func() {
-			if reaped[i] = t.reap(cutoff, func() {}); reaped[i] {
-				<-t.closed
-			}
-		})
-	}
-	closing.Wait()
-	for i, t := range list {
-		if reaped[i] {
-			closed = append(closed, t)
-		}
+	cutoff := time.Now().Add(-idle)
+	closed = slices.DeleteFunc(m.List(), func(t *Terminal) bool { return !t.reap(cutoff, func() {}) })
+	for _, t := range closed {
+		<-t.closed
 	}
 	return closed
 }

@@ -8,6 +8,7 @@ import (
 	"berth/internal/shell"
 	"berth/terminals/internal/keyboard"
 	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/locked"
 	"berth/terminals/internal/process"
 	"berth/terminals/internal/prompt"
 	"berth/terminals/internal/screen"
@@ -37,8 +38,8 @@ type Terminal struct {
 	queue      queue
 	transcript transcript.Transcript
 	saver      saver
-	usage      usage
-	followed   followedVars
+	usage      locked.Value[usage]
+	followed   locked.Value[followedVars]
 	// restored is nil unless Recover found the terminal without a shell that was ready.
 	restored *restored
 }
@@ -48,9 +49,9 @@ func (m *Manager) newTerminal(id ID, spec Spec, program shellProgram) *Terminal 
 	t := &Terminal{
 		manager: m, id: id, spec: spec, program: program, nonce: newToken(),
 		life: lifecycle.New(), closed: make(chan struct{}), woken: make(chan struct{}, 1),
-		followed: followedVars{values: followedIn(spec.Vars)},
-		usage:    usage{last: time.Now(), byPerson: spec.ByPerson},
 	}
+	t.followed.Set(followedVars{values: followedIn(spec.Vars)})
+	t.use(time.Now(), spec.ByPerson)
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.keyboard.Step = t.step
 	t.screen.Hooks = screen.Hooks{Options: t.screenOptions, Changed: t.saveSoon, Failed: func() {

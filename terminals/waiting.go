@@ -19,7 +19,7 @@ const (
 
 // noteActivity takes note of output or a key, and wakes a driver that would sleep for too long.
 func (t *Terminal) noteActivity(a *attempt, output []byte) stage {
-	return a.change(func(p *progress) {
+	return a.progress.Change(func(p *progress) {
 		if p.stage == reprinting {
 			p.echo = append(p.echo, output...)
 		}
@@ -32,7 +32,7 @@ func (t *Terminal) noteActivity(a *attempt, output []byte) stage {
 
 // watchForInput says when a command blocks reading the terminal, and when it no longer does.
 func (d *driver) watchForInput(a *attempt, now time.Time) (lookAt time.Time) {
-	seen := a.progress()
+	seen := a.progress.Get()
 	silence, waiting := now.Sub(seen.activeAt), false
 	switch lookAt = seen.lookAt; {
 	case lookAt.IsZero():
@@ -46,7 +46,7 @@ func (d *driver) watchForInput(a *attempt, now time.Time) (lookAt time.Time) {
 		}
 	}
 	a.run.setWaiting(func() bool {
-		a.change(func(p *progress) {
+		a.progress.Change(func(p *progress) {
 			if !p.activeAt.Equal(seen.activeAt) {
 				waiting, lookAt = false, now.Add(firstLook)
 			}

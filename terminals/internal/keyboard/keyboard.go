@@ -3,10 +3,11 @@ package keyboard
 
 import (
 	"os"
-	"sync"
+	"slices"
 	"syscall"
 
 	"berth/internal/ttyio"
+	"berth/terminals/internal/locked"
 )
 
 // MaxBacklog bounds the replies and sent text that wait for a program that does not read.
@@ -18,7 +19,10 @@ type Keyboard struct {
 	// Step runs each later write, so that its owner can hold them up.
 	Step func(func())
 
-	mu      sync.Mutex
+	state locked.Value[state]
+}
+
+type state struct {
 	pty     syscall.RawConn // nil until the shell has started
 	backlog []byte
 	// flushing is set while the goroutine runs.
@@ -27,127 +31,91 @@ type Keyboard struct {
 	held []byte
 }
 
+// change follows any change with a goroutine for the backlog, if that needs one.
+func (k *Keyboard) change(change func(*state)) {
+	k.state.Change(func(s *state) {
+		if change(s); len(s.backlog) > 0 && s.pty != nil && !s.flushing {
+			s.flushing = true
+			go k.flush(s.pty)
+		}
+	})
+}
+
 func (k *Keyboard) Connect(pty *os.File) {
-	conn, err := pty.SyscallConn()
-	if err != nil {
-		return // the pty is closed
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.pty = conn
-	k.flushLater()
+	k.change(func(s *state) { s.pty, _ = pty.SyscallConn() }) // it fails only once the pty is closed
 }
 
 // Disconnect drops what a shell that has ended did not read.
 func (k *Keyboard) Disconnect() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.pty, k.backlog, k.held = nil, nil, nil
+	k.change(func(s *state) { s.pty, s.backlog, s.held = nil, nil, nil })
 }
 
 // Press writes a person's keys, or holds them.
 func (k *Keyboard) Press(p []byte) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.held != nil {
-		k.held = append(k.held, p...)
-		return
-	}
-	if k.pty != nil {
-		_ = k.pty.Control(ttyio.ExpectEcho)
-	}
-	k.writeLocked(p)
+	k.change(func(s *state) {
+		if s.held != nil {
+			s.held = append(s.held, p...)
+			return
+		}
+		if s.pty != nil {
+			_ = s.pty.Control(ttyio.ExpectEcho)
+		}
+		s.write(p)
+	})
 }
 
 // Write writes berth's own keys.
-func (k *Keyboard) Write(p string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.writeLocked([]byte(p))
-}
+func (k *Keyboard) Write(p string) { k.change(func(s *state) { s.write([]byte(p)) }) }
 
 // Reply queues the screen's answer to a query.
 func (k *Keyboard) Reply(p []byte) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if len(k.backlog) < MaxBacklog/64 {
-		k.backlog = append(k.backlog, p...)
-		k.flushLater()
-	}
+	k.change(func(s *state) {
+		if len(s.backlog) < MaxBacklog/64 {
+			s.backlog = append(s.backlog, p...)
+		}
+	})
 }
 
-func (k *Keyboard) Hold() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.held == nil {
-		k.held = []byte{}
-	}
-}
-
-func (k *Keyboard) Release() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	held := k.held
-	k.held = nil
-	k.writeLocked(held)
-}
+func (k *Keyboard) Hold()        { k.change(func(s *state) { s.held = append([]byte{}, s.held...) }) }
+func (k *Keyboard) Release()     { k.change(func(s *state) { s.write(s.held); s.held = nil }) }
+func (k *Keyboard) Waiting() int { return len(k.state.Get().backlog) }
 
 // Unwritten returns a copy of what the pty has yet to take.
 func (k *Keyboard) Unwritten() []byte {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return append(append([]byte(nil), k.backlog...), k.held...)
+	return locked.Read(&k.state, func(s *state) []byte { return slices.Concat(s.backlog, s.held) })
 }
 
-func (k *Keyboard) Waiting() int {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return len(k.backlog)
-}
-
-func (k *Keyboard) writeLocked(p []byte) {
-	if len(p) > 0 && len(k.backlog) == 0 && k.pty != nil {
-		_ = k.pty.Control(func(fd uintptr) { p = p[ttyio.TryWrite(fd, p):] })
+func (s *state) write(p []byte) {
+	if len(p) > 0 && len(s.backlog) == 0 && s.pty != nil {
+		_ = s.pty.Control(func(fd uintptr) { p = p[ttyio.TryWrite(fd, p):] })
 	}
-	k.backlog = append(k.backlog, p...)
-	k.flushLater()
-}
-
-func (k *Keyboard) flushLater() {
-	if len(k.backlog) > 0 && k.pty != nil && !k.flushing {
-		k.flushing = true
-		go k.flush(k.pty)
-	}
+	s.backlog = append(s.backlog, p...)
 }
 
 func (k *Keyboard) flush(pty syscall.RawConn) {
 	err := pty.Write(func(fd uintptr) (done bool) {
-		k.Step(func() { done = k.writeBacklog(int(fd)) })
+		k.Step(func() { k.change(func(s *state) { done = s.writeBacklog(int(fd)) }) })
 		return done
 	})
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.flushing = false; err != nil && k.pty == pty {
-		k.backlog, k.pty = nil, nil
-	}
-	k.flushLater()
+	k.change(func(s *state) {
+		if s.flushing = false; err != nil && s.pty == pty {
+			s.backlog, s.pty = nil, nil
+		}
+	})
 }
 
-func (k *Keyboard) writeBacklog(fd int) (done bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for len(k.backlog) > 0 {
-		n, err := syscall.Write(fd, k.backlog[:min(len(k.backlog), 64<<10)])
-		switch err {
+func (s *state) writeBacklog(fd int) (done bool) {
+	for len(s.backlog) > 0 {
+		switch n, err := syscall.Write(fd, s.backlog[:min(len(s.backlog), 64<<10)]); err {
 		case nil:
-			k.backlog = k.backlog[n:]
+			s.backlog = s.backlog[n:]
 		case syscall.EINTR:
 		case syscall.EAGAIN:
 			return false
 		default:
-			k.backlog = nil // nobody is left to read it
+			s.backlog = nil // nobody is left to read it
 		}
 	}
-	k.backlog = nil
+	s.backlog = nil
 	return true
 }

@@ -4,10 +4,10 @@ package lifecycle
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"berth/internal/fault"
+	"berth/terminals/internal/locked"
 )
 
 // Phase is a step in a terminal's life.
@@ -56,11 +56,11 @@ type Ending struct {
 }
 
 // Life is safe for concurrent use.
-type Life struct {
-	mu      sync.Mutex
-	changed sync.Cond
-	phase   Phase
-	ending  Ending
+type Life struct{ now locked.Value[state] }
+
+type state struct {
+	phase  Phase
+	ending Ending
 	// holds counts the events being delivered and the unfinished runs. Closed comes after them.
 	holds int
 	// start is the latest try at starting a shell. It is cancelled with the result.
@@ -71,90 +71,68 @@ type Life struct {
 // New returns a Life that is Created.
 func New() *Life {
 	l := &Life{}
-	l.changed.L = &l.mu
-	l.start, l.settle = context.WithCancelCause(context.Background())
+	l.now.Change((*state).newStart)
 	return l
 }
 
-func (l *Life) Phase() Phase {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.phase
-}
+func (s *state) newStart() { s.start, s.settle = context.WithCancelCause(context.Background()) }
+
+func (l *Life) Phase() Phase { return l.now.Get().phase }
 
 // Ending has no cause before Closing.
-func (l *Life) Ending() Ending {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.ending
-}
+func (l *Life) Ending() Ending { return l.now.Get().ending }
+
+// Start returns a context that ends with the latest start. Its cause is a fault if that failed.
+func (l *Life) Start() context.Context { return l.now.Get().start }
 
 // Move reports whether the phase was from, and is now to.
 func (l *Life) Move(from, to Phase) bool { return l.MoveBecause(from, to, nil) }
 
 // MoveBecause is Move for a start that has failed: those who wait for it get the cause.
 func (l *Life) MoveBecause(from, to Phase, cause *fault.Error) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.phase != from || !l.enter(to) {
-		return false
-	}
-	switch {
-	case cause != nil:
-		l.settle(cause)
-	case to == Ready:
-		l.settle(nil)
-	case to == Starting && l.start.Err() != nil:
-		l.start, l.settle = context.WithCancelCause(context.Background())
-	}
-	return true
+	return l.now.Try(func(s *state) bool {
+		switch {
+		case s.phase != from || !s.enter(to):
+			return false
+		case cause != nil:
+			s.settle(cause)
+		case to == Ready:
+			s.settle(nil)
+		case to == Starting && s.start.Err() != nil:
+			s.newStart()
+		}
+		return true
+	}) == nil
 }
 
 // End moves to Closing from any phase. The first ending stands, and only it is reported.
-func (l *Life) End(e Ending) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	first := l.enter(Closing)
-	if first {
-		l.ending = e
-	}
-	return first
+func (l *Life) End(reason Reason, cause *fault.Error) bool {
+	return l.now.Change(func(s *state) {
+		if s.enter(Closing) {
+			s.ending = Ending{Reason: reason, Cause: cause, At: time.Now()}
+		}
+	}).phase < Closing
 }
 
-func (l *Life) enter(to Phase) bool {
-	allowed := slices.Contains(transitions[l.phase], to) && (to != Closed || l.holds == 0)
+func (s *state) enter(to Phase) bool {
+	allowed := slices.Contains(transitions[s.phase], to) && (to != Closed || s.holds == 0)
 	if allowed {
-		l.phase = to
-		l.changed.Broadcast()
+		s.phase = to
 	}
 	return allowed
 }
 
-// Start returns a context that ends with the latest start. Its cause is a fault if that failed.
-func (l *Life) Start() context.Context {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.start
-}
-
 // Hold waits until the terminal has been announced, and keeps it from being Closed until Release.
-// It reports false if that is too late.
-func (l *Life) Hold() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for l.phase == Created {
-		l.changed.Wait()
-	}
-	if l.phase != Closed {
-		l.holds++
-	}
-	return l.phase != Closed
+// It fails if the terminal has reached the given phase.
+func (l *Life) Hold(before Phase) (held bool) {
+	_ = l.now.When(context.Background(), func(s *state) bool {
+		if held = s.phase != Created && s.phase < before; held {
+			s.holds++
+		}
+		return s.phase != Created
+	})
+	return held
 }
 
 // Release reports whether the terminal may be waiting for it.
-func (l *Life) Release() (awaited bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.holds--
-	return l.phase == Closing
-}
+func (l *Life) Release() bool { return l.now.Change(func(s *state) { s.holds-- }).phase == Closing }

@@ -4,7 +4,6 @@ package process
 import (
 	"cmp"
 	"slices"
-	"sync"
 	"time"
 
 	"berth/internal/keeper"
@@ -12,6 +11,7 @@ import (
 	"berth/internal/proc"
 	"berth/internal/shell"
 	"berth/internal/vt"
+	"berth/terminals/internal/locked"
 )
 
 const (
@@ -35,22 +35,9 @@ type Shell struct {
 }
 
 // Process holds a terminal's Shell. It is safe for concurrent use.
-type Process struct {
-	mu    sync.Mutex
-	shell Shell
-}
+type Process struct{ locked.Value[Shell] }
 
-func (p *Process) Shell() Shell {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.shell
-}
-
-func (p *Process) Change(change func(*Shell)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	change(&p.shell)
-}
+func (p *Process) Shell() Shell { return p.Get() }
 
 // Resize gives the pty a size. That is read under the lock, so of two racing resizes the later stands.
 func (p *Process) Resize(current func() vt.Size) {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"berth/internal/machine"
-	"berth/internal/proc"
 	"berth/internal/shell"
 	"berth/terminals/internal/process"
 )
@@ -54,7 +53,7 @@ func (p *Prompt) Judge(sh process.Shell, unwritten func() int, now time.Time) Ve
 		return Verdict{Retry: s.Since.Add(patience)}
 	case s.Position != AtPrompt, s.next == quoted, s.Unanswered >= maxUnanswered:
 		return Verdict{Shell: Held}
-	case s.Input == Untouched && (sh.Far || hasTTY(sh)):
+	case s.Input == Untouched && sh.Job() == 0:
 		return Verdict{Shell: Free, epoch: s.Epoch}
 	case now.Sub(s.TypedAt) < TypingPause:
 		return Verdict{Retry: s.TypedAt.Add(TypingPause)}
@@ -75,11 +74,6 @@ func (p *Prompt) Judge(sh process.Shell, unwritten func() int, now time.Time) Ve
 		p.NoteStopped(look)
 	}
 	return v
-}
-
-func hasTTY(sh process.Shell) bool {
-	group, err := proc.Foreground(sh.Pty)
-	return err == nil && group == sh.OwnPID()
 }
 
 // heldIn reports whether something other than the shell's own line editor has the tty.

@@ -4,10 +4,10 @@ package prompt
 
 import (
 	"bytes"
-	"sync"
 	"time"
 
 	"berth/internal/shell"
+	"berth/terminals/internal/locked"
 )
 
 // Position is where a shell is. The values are stored for an upgrade.
@@ -70,25 +70,9 @@ type State struct {
 }
 
 // Prompt holds a State. It is safe for concurrent use.
-type Prompt struct {
-	mu    sync.Mutex
-	state State
-}
+type Prompt struct{ locked.Value[State] }
 
-func (p *Prompt) State() State {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.state
-}
-
-// Change returns the state as it was before.
-func (p *Prompt) Change(change func(*State)) (before State) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	before = p.state
-	change(&p.state)
-	return before
-}
+func (p *Prompt) State() State { return p.Get() }
 
 // ChangeIf makes a change only if no key or mark has come since the verdict, and reports whether it did.
 func (p *Prompt) ChangeIf(v Verdict, change func(*State)) bool {

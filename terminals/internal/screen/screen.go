@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"berth/internal/vt"
-	"berth/terminals/internal/notify"
+	"berth/terminals/internal/locked"
 )
 
 // Hooks are a Screen's ways out. They are called under its lock.
@@ -21,7 +21,7 @@ type Hooks struct {
 // Screen is safe for concurrent use. A panic in its emulator resets it, and harms nothing else.
 type Screen struct {
 	Hooks
-	Watchers notify.Callbacks[func()]
+	Watchers locked.Callbacks[func()]
 
 	mu       sync.Mutex
 	emulator vt.Emulator // made at the first use
@@ -142,11 +142,11 @@ func (s *Screen) SetOuter(outer vt.Outer) {
 	})
 }
 
-func (s *Screen) Watched() bool { return len(s.Watchers.List()) > 0 }
+func (s *Screen) Watched() bool { return len(s.Watchers.Get()) > 0 }
 
 // Repaint calls the watchers.
 func (s *Screen) Repaint() {
-	for _, changed := range s.Watchers.List() {
+	for _, changed := range s.Watchers.Get() {
 		(*changed)()
 	}
 }

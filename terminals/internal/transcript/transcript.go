@@ -7,11 +7,10 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"sync"
 
 	"berth/internal/plain"
 	"berth/internal/record"
-	"berth/terminals/internal/notify"
+	"berth/terminals/internal/locked"
 )
 
 const (
@@ -23,11 +22,7 @@ const (
 )
 
 // Transcript is safe for concurrent use. It keeps nothing before the first run, send or search.
-type Transcript struct {
-	mu      sync.Mutex
-	current *section
-	changed notify.Change
-}
+type Transcript struct{ current locked.Value[*section] }
 
 // Beginning says how a section begins.
 type Beginning struct {
@@ -48,20 +43,23 @@ type section struct {
 	dropped, searchers int
 }
 
-func (t *Transcript) Begin(b Beginning) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.current = &section{Beginning: b}
-	t.changed.Announce()
+func (t *Transcript) Begin(b Beginning) { t.current.Set(&section{Beginning: b}) }
+func (t *Transcript) Add(output []byte) { t.change(func(h *section) { h.add(output) }) }
+func (t *Transcript) Unmute()           { t.change(func(h *section) { h.Muted = false }) }
+
+func (t *Transcript) change(change func(*section)) {
+	t.current.Change(func(current **section) {
+		if *current != nil {
+			change(*current)
+		}
+	})
 }
 
-func (t *Transcript) Add(output []byte) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	h, keep := t.current, maxRecent
-	if h == nil || h.Muted {
+func (h *section) add(output []byte) {
+	if h.Muted {
 		return
 	}
+	keep := maxRecent
 	if h.searchers > 0 {
 		keep = maxSearched
 	}
@@ -69,43 +67,30 @@ func (t *Transcript) Add(output []byte) {
 		h.recent, h.dropped = h.recent[:copy(h.recent, h.recent[extra:])], h.dropped+extra
 	}
 	h.recent = append(h.recent, output...)
-	t.changed.Announce()
-}
-
-func (t *Transcript) Unmute() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.current != nil {
-		t.current.Muted = false
-	}
 }
 
 // Wait returns the first match from the current section on, or io.EOF once the terminal has closed.
 // If there is no section yet, the screen's text begins one.
 func (t *Transcript) Wait(ctx context.Context, pattern *regexp.Regexp, screen func() []byte, closed <-chan struct{}) ([]byte, error) {
 	var s search
-	defer func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		s.turnTo(nil)
-	}()
+	defer t.change(func(*section) { s.turnTo(nil) })
 	for last := false; ; {
-		t.mu.Lock()
-		if t.current == nil {
-			t.current = &section{recent: bytes.TrimRight(screen(), "\n")}
-		}
-		h := t.current
-		if s.in != nil && s.read < s.in.dropped+len(s.in.recent) {
-			h = s.in // first, even if the next run has replaced it
-		}
-		fromRecord := s.turnTo(h) && h.Record != nil && h.dropped > 0
-		output := bytes.Clone(h.recent[max(s.read-h.dropped, 0):])
-		s.read = h.dropped + len(h.recent)
-		changed, behind := t.changed.Next(), h != t.current
-		t.mu.Unlock()
-
+		var output []byte
+		var fromRecord, behind bool
+		changed := t.current.Try(func(current **section) bool {
+			if *current == nil {
+				*current = &section{recent: bytes.TrimRight(screen(), "\n")}
+			}
+			h := *current
+			if s.in != nil && s.read < s.in.dropped+len(s.in.recent) {
+				h = s.in // first, even if the next run has replaced it
+			}
+			fromRecord, behind = s.turnTo(h) && h.Record != nil && h.dropped > 0, h != *current
+			output, s.read = bytes.Clone(h.recent[max(s.read-h.dropped, 0):]), h.dropped+len(h.recent)
+			return false
+		})
 		if fromRecord {
-			if text, _, _ := h.Record.Excerpt(0, 0); pattern.Match(text) {
+			if text, _, _ := s.in.Record.Excerpt(0, 0); pattern.Match(text) {
 				return pattern.Find(text), nil
 			}
 		}

@@ -17,7 +17,7 @@ func TestWaitSeesTheEndOfASectionThatAnotherFollows(t *testing.T) {
 			found <- match
 		}()
 		synctest.Wait()
-		transcript.current.recent = []byte("last line\r\n") // as if the search had yet to wake for it
+		transcript.current.Get().recent = []byte("last line\r\n") // as if the search had yet to wake for it
 		transcript.Begin(Beginning{})
 		require.Equal(t, "last line", string(<-found))
 	})
