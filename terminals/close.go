@@ -73,7 +73,7 @@ func (t *Terminal) turnAway(r *Run) {
 	}
 }
 
-// tearDown does the closing. Each part is a step of its own, so that a panic in one spares the rest.
+// tearDown does the closing. Each run's end is a step of its own, so that a panic there spares the rest.
 func (d *driver) tearDown() {
 	defer d.manager.working.Done()
 	defer close(d.closed)

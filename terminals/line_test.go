@@ -156,7 +156,7 @@ func TestUnusualShellSettings(t *testing.T) {
 func TestAShellThatNeverAnswersFailsItsRuns(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "bash")
-	f.startup("bind() { :; }")
+	f.startup("enable -n bind")
 	got := f.run("true")
 	assert.Equal(t, record.Failed, got.State)
 	assert.True(t, fault.Is(got.Error, fault.BadShell), "%v", got.Error)

@@ -97,12 +97,12 @@ func (d *driver) giveUpStart(cause *fault.Error) {
 	}
 	d.manager.owners.Evict(d.spec.key(), d.Terminal, cause)
 	d.dropShell()
-	d.screen.Remark("berth: " + plain.Printable(cause.Message) + "\r\nPress Enter for another try at a shell.")
 	var queued []*Run
 	d.queue.Change(func(q *queueState) { // in one step, so that a run that comes later starts the shell again
 		queued, q.waiting = q.waiting, nil
 		d.life.MoveBecause(lifecycle.Resetting, lifecycle.Dormant, cause)
 	})
+	d.screen.Remark("berth: " + plain.Printable(cause.Message) + "\r\nPress Enter for another try at a shell.")
 	d.save()
 	d.emit(Event{Kind: Changed})
 	for _, r := range queued {

@@ -227,8 +227,7 @@ func (r *Run) armTimeout(queued time.Time) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.deadline = time.AfterFunc(time.Until(queued.Add(limit)), func() {
-			cause := fault.New(fault.Timeout, "the run timed out after %s", limit)
-			r.stop(outcome{State: record.Timeout, Code: exitTimeout, Cause: cause})
+			r.stop(outcome{State: record.Timeout, Code: exitTimeout, Cause: fault.New(fault.Timeout, "the run timed out after %s", limit)})
 		})
 	}
 }

@@ -139,6 +139,3 @@ func read(name string) uint64 {
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
 }
-
-// Stir is ScheduleTrim.
-func Stir() { ScheduleTrim() }

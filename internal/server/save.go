@@ -20,9 +20,6 @@ const (
 	saveSpacing = 25 * time.Millisecond
 	// syncAfter is how long a saved change may wait before it is safe from a power cut.
 	syncAfter = time.Second
-	// keepKilledTabs is how long the file keeps a tab whose shell was killed. A machine that shuts
-	// down kills the shells and the server in any order.
-	keepKilledTabs = 5 * time.Second
 )
 
 // saver keeps the tabs' file up to date. It does nothing while they do not change.
@@ -56,7 +53,7 @@ func newSaver(path string, manager *terminals.Manager, log *slog.Logger) *saver 
 		if event.Kind == terminals.Closing && event.Killed {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.heldUntil = time.Now().Add(keepKilledTabs)
+			s.heldUntil = event.KeptUntil // a machine that shuts down kills the shells and the server in any order
 		}
 	})
 	return s
