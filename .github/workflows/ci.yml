@@ -18,6 +18,8 @@ jobs:
       options: --init --privileged
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the released commit is built too
       - name: Prepare the container
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -32,6 +34,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the released commit is built too
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
