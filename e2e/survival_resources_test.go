@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"net"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"berth/internal/daemon"
 	"berth/internal/proto"
 	"berth/internal/store"
+	"berth/internal/testenv"
 )
 
 // fillWithTerminals starts a server with 64 descriptors, and opens terminals until it refuses.
@@ -80,4 +83,46 @@ func TestWaitingCallersLeaveRoomToMendThings(t *testing.T) {
 	}
 	assert.Len(t, strings.Fields(closing.wait().stdout), len(names))
 	assert.Equal(t, "hi\n", sb.ok("run", "--", "echo", "hi"))
+}
+
+// withMounts returns the sandbox as seen from a namespace in which script has changed the mounts.
+func (sb *sandbox) withMounts(script string) *sandbox {
+	sb.t.Helper()
+	if runtime.GOOS != "linux" {
+		sb.t.Skip("it needs a mount namespace")
+	}
+	holder := sb.launch(sb.program(testenv.Need(sb.t, "unshare"), "--map-root-user", "--mount", "sh", "-c", script+" && echo mounted && exec sleep 600"))
+	holder.waitStdout("mounted")
+	inside := sb.with()
+	inside.bin = sb.write(sb.root+"/inside/berth", fmt.Sprintf("#!/bin/sh\nexec %s --preserve-credentials -U -m -t %d env -C \"$PWD\" %s \"$@\"\n",
+		testenv.Need(sb.t, "nsenter"), holder.cmd.Process.Pid, sb.bin))
+	sb.t.Cleanup(func() { inside.ok("stop") })
+	return inside
+}
+
+func TestRunsGoOnWhenTheSocketsDiskIsFull(t *testing.T) {
+	t.Parallel()
+	forEachShell(t, func(t *testing.T, sb *sandbox) {
+		disk := sb.root + "/run"
+		sb.setenv("BERTH_STATE=" + disk + "/state")
+		sb = sb.withMounts("mount -t tmpfs -o size=1m tmpfs " + disk)
+		sb.open("--name", "unused")
+		// It takes any room that becomes free.
+		sb.ok("run", "--background", "--name", "filler", "--", "sh", "-c", `while :; do cat /dev/zero >>"$0/filler"; sleep 0.01; done`, disk)
+		sb.waitCapture("t2", "No space left")
+
+		for _, word := range []string{"first", "second"} {
+			assert.Equal(t, result{stdout: word + "\n", code: 3}, sb.berth("run", "--name", "unused", "-c", "echo "+word+"; sh -c 'exit 3'").unhurried())
+		}
+		assert.NotContains(t, sb.ok("capture", "t1"), "space")
+		tooLong := sb.run("--name", "unused", "--", "echo", strings.Repeat("x", 40<<10))
+		assert.Equal(t, "storage", tooLong.ErrorCode)
+		assert.Contains(t, tooLong.Error, "no space left")
+
+		sb.ok("cancel", "r1")
+		sb.ok("run", "--name", "unused", "-e", "KEY=hunter2", "--", "rm", disk+"/filler")
+		sb.eventually("no secret stays", func() bool {
+			return sb.berth("run", "--name", "new", "--", "grep", "-rq", "hunter[2]", disk+"/socket.d").code == 1
+		})
+	})
 }

@@ -25,7 +25,7 @@ func (c *Client) Stop(ctx context.Context) error {
 	processes := daemon.Processes(c.paths)
 	programs := daemon.Programs(processes)
 	err := c.askToStop(ctx, processes)
-	overdue := ctx.Err() == context.DeadlineExceeded || fault.Is(err, fault.Timeout) //nolint:errorlint // It is never wrapped.
+	overdue := ctx.Err() == context.DeadlineExceeded || fault.Is(err, fault.Timeout)
 	if err == nil || !overdue || len(daemon.Processes(c.paths)) == 0 {
 		return err
 	}

@@ -18,12 +18,13 @@ func systemID() string {
 	return string(id[:])
 }
 
-func peerUID(fd int) (int, error) {
+func peerOf(fd int) (peer, error) {
 	cred, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
 	if err != nil {
-		return 0, err
+		return peer{}, err
 	}
-	return int(cred.Uid), nil
+	pid, _ := unix.GetsockoptInt(fd, unix.SOL_LOCAL, unix.LOCAL_PEERPID) // It fails once the peer has hung up.
+	return peer{uid: int(cred.Uid), pid: max(pid, 0)}, nil
 }
 
 func keepName() {}

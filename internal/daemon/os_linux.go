@@ -16,12 +16,12 @@ func systemID() string {
 	return strings.TrimSpace(string(id))
 }
 
-func peerUID(fd int) (int, error) {
+func peerOf(fd int) (peer, error) {
 	cred, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 	if err != nil {
-		return 0, err
+		return peer{}, err
 	}
-	return int(cred.Uid), nil
+	return peer{uid: int(cred.Uid), pid: int(cred.Pid)}, nil
 }
 
 // keepName names the process berth even when it was started through a descriptor.

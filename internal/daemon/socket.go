@@ -163,19 +163,29 @@ func listenerOn(socket int, path string) (*net.UnixListener, error) {
 	return unixListener, nil
 }
 
-// CheckPeer refuses a connection whose other end is another user's, root included.
-func CheckPeer(conn *net.UnixConn) error {
+// peer is the process at the other end of a connection.
+type peer struct{ uid, pid int }
+
+func readPeer(conn *net.UnixConn) (p peer, err error) {
 	raw, err := conn.SyscallConn()
 	if err != nil {
-		return err
+		return p, err
 	}
-	var uid int
-	var uidErr error
-	if err := errors.Join(raw.Control(func(fd uintptr) { uid, uidErr = peerUID(int(fd)) }), uidErr); err != nil {
-		return err
+	controlErr := raw.Control(func(fd uintptr) { p, err = peerOf(int(fd)) })
+	return p, errors.Join(controlErr, err)
+}
+
+// CheckPeer refuses a connection whose other end is another user's, root included.
+func CheckPeer(conn *net.UnixConn) error {
+	p, err := readPeer(conn)
+	if err == nil && p.uid != os.Geteuid() {
+		return fmt.Errorf("it belongs to another user (uid %d)", p.uid)
 	}
-	if uid != os.Geteuid() {
-		return fmt.Errorf("it belongs to another user (uid %d)", uid)
-	}
-	return nil
+	return err
+}
+
+// PeerPID returns the pid of a connection's other end, or 0 if this process cannot see that one.
+func PeerPID(conn *net.UnixConn) int {
+	p, _ := readPeer(conn)
+	return p.pid
 }
