@@ -174,7 +174,7 @@ func TestACommandThatEndedBehindASlowCallerWaitsForNothing(t *testing.T) {
 	f := newFixture(t, "dash")
 	terminal := f.open()
 	fill := fmt.Sprintf("yes | head -c %d; until [ -e go ]; do sleep 0.01; done", streamRoom)
-	slow := f.submit(Request{Argv: []string{"sh", "-c", fill}, Format: PlainText})
+	slow := f.submit(Request{Argv: []string{"sh", "-c", fill}, Format: RawBytes}) // plain text would hold some back
 	f.eventually("the reader is held back", slow.Run.backedUp)
 	f.write(filepath.Join(f.spec.Dir, "go"), "")
 	f.eventually("the shell is at its prompt", func() bool {

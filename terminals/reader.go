@@ -81,7 +81,7 @@ func (r *reader) show(output []byte) (stream *Stream) {
 		}
 	}
 	if running {
-		stream = a.run.write(output)
+		stream = a.run.write(output, r.screen.Size())
 	}
 	return stream
 }

@@ -4,22 +4,26 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"time"
 
 	"berth/internal/plain"
 	"berth/internal/record"
+	"berth/internal/vt"
 )
 
 // runOutput turns what a command writes into its record and its caller's stream. The run's lock guards it.
 type runOutput struct {
-	record      *record.Output
-	text        plain.Filter
+	record *record.Output
+	text   plain.Filter
+	// release is set while text holds lines that may yet be redrawn.
+	release     *time.Timer
 	newlineHeld bool
 	scratch     []byte
 	stream      *Stream // nil if nobody reads the output as it comes
 }
 
-// write takes a piece of the command's output, and returns the stream that it went to.
-func (r *Run) write(output []byte) *Stream {
+// write takes a piece of the command's output on a screen of that size, and returns the stream that it went to.
+func (r *Run) write(output []byte, size vt.Size) *Stream {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.internal() || r.finished() {
@@ -28,9 +32,47 @@ func (r *Run) write(output []byte) *Stream {
 	if r.stopped.Load() != nil {
 		output = r.output.holdNewline(output)
 	}
+	r.output.text.Resize(size.Cols, size.Rows)
 	r.output.convert(output)
+	r.releaseDue()
 	return r.output.stream
 }
+
+// releaseDue passes on the lines that were not redrawn in time, and sees to it that the others will
+// be. The run's lock is held.
+func (r *Run) releaseDue() {
+	o := &r.output
+	var next time.Time
+	if o.scratch, next = o.text.ReleaseDue(o.scratch[:0], time.Now()); len(o.scratch) > 0 {
+		o.deliver(unchanged)
+	}
+	if !next.IsZero() && o.release == nil {
+		o.release = r.terminal.Load().after(time.Until(next), r.releaseHeld)
+	}
+}
+
+func (r *Run) releaseHeld() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.output.release = nil; !r.finished() {
+		r.releaseDue()
+	}
+}
+
+// ReleaseLines adds to Output the finished lines that are held in case they are redrawn, for a
+// reader who stops waiting now.
+func (r *Run) ReleaseLines() {
+	r.manager.step(func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if o := &r.output; !r.finished() {
+			o.scratch = o.text.Release(o.scratch[:0])
+			o.deliver(unchanged)
+		}
+	})
+}
+
+func unchanged(_ *Stream, pending []byte) []byte { return pending }
 
 // holdNewline keeps back a newline that stands alone at the end of an interrupted command's output,
 // until more follows. If none does, it was the shell's, which bash and zsh print after an interrupt.
@@ -56,8 +98,11 @@ func (o *runOutput) convert(output []byte) {
 	})
 }
 
-// flush passes on the unfinished line.
+// flush passes on all that is held, the unfinished line too.
 func (o *runOutput) flush(last bool) {
+	if o.release != nil && o.release.Stop() {
+		o.release = nil
+	}
 	o.scratch = o.text.Flush(o.scratch[:0])
 	o.deliver(func(s *Stream, pending []byte) []byte {
 		if !last {

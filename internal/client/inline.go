@@ -140,7 +140,7 @@ func (s *inlineSink) copyFrom(pipe *os.File) error {
 		if errors.Is(readErr, os.ErrDeadlineExceeded) {
 			n = readWaiting(pipe, buf)
 		}
-		text := s.filter.Append(nil, buf[:n])
+		text := s.filter.Release(s.filter.Append(nil, buf[:n])) // nothing redraws in a pipe
 		if readErr != nil {
 			text = s.filter.Flush(text)
 		}

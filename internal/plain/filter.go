@@ -3,15 +3,29 @@ package plain
 import (
 	"bytes"
 	"slices"
+	"time"
 )
 
 // Filter turns what a command wrote to a terminal into plain text: no escape sequences, \n line
 // ends, and each line as it last looked. Tabs, NULs and invalid bytes pass.
-type Filter struct{ filterState }
+//
+// Finished lines are held for a while, since the cursor may go up to redraw them. A line that is
+// redrawn after it has gone out follows once more.
+type Filter struct {
+	filterState
+	// fixed is how much of Above the cursor cannot reach any more. It is zero between calls.
+	fixed      int
+	ages       ages
+	cols, rows int
+}
 
 type filterState struct {
 	scanner
-	Line line `json:"line,omitzero"`
+	// Above is the finished lines that are held, and Below the rows under the cursor, the nearest last.
+	Above []byte   `json:"above,omitempty"`
+	Below []row    `json:"below,omitempty"`
+	Line  line     `json:"line,omitzero"`
+	Row   rowState `json:"row,omitzero"`
 	// Flushed is the part of Line that Flush has given out already.
 	Flushed []byte `json:"flushed,omitempty"`
 	// Spilled says that the start of the line has gone out because the line outgrew maxLine.
@@ -20,33 +34,49 @@ type filterState struct {
 	Rewound bool `json:"rewound,omitzero"`
 	// Saved is one more than the column that the command saved on this line, or zero.
 	Saved int `json:"saved,omitzero"`
+	// Addressed says that the cursor came to this row by its number, as in a full-screen program, so
+	// the rows around it are unknown until the next newline.
+	Addressed bool `json:"addressed,omitzero"`
 }
 
-// Append adds to dst the text that p completes. An unfinished line is held back.
+// Append takes more output, and adds to dst the text that can no longer be redrawn. The rest comes
+// from ReleaseDue, Release or Flush.
 func (f *Filter) Append(dst, p []byte) []byte {
+	f.ages.latest = time.Time{}
 	for len(p) > 0 {
 		if f.Phase != inText {
-			dst = f.sequenceByte(dst, p[:1])
+			f.sequenceByte(p[:1])
 			p = p[1:]
 			continue
 		}
 		if f.atFreshLine() {
-			if dst, p = appendWholeLines(dst, p); len(p) == 0 {
+			if f.Above, p = appendWholeLines(f.Above, p); len(p) == 0 {
 				break
 			}
 		}
-		if n := textLength(p); n > 0 {
-			dst, p = f.write(dst, p[:n]), p[n:]
+		n := textLength(p)
+		if n > 0 {
+			f.write(p[:n])
 		} else {
-			dst, p = f.control(dst, p[:1]), p[1:]
+			n = 1
+			f.control(p[:1])
 		}
+		p = p[n:]
 	}
-	return dst
+	if len(f.Above)-f.fixed > 2*maxHeld { // not sooner, so that a flood moves each byte once
+		f.fixExcess()
+	}
+	return f.give(dst)
 }
 
-// Flush adds the unfinished line to dst. If the line then grows, only the rest follows; if it is
-// redrawn, its new state follows on a line of its own.
+// Flush adds to dst all that is held, the unfinished line too. If that line then grows, only the
+// rest follows; if it is redrawn, its new state follows on a line of its own.
 func (f *Filter) Flush(dst []byte) []byte {
+	if f.amongFinishedLines() || f.lowestText() >= 0 {
+		f.deliverRows()
+	}
+	dst = f.Release(dst)
+	f.Above = nil // a run that is over keeps no buffer
 	shown := f.shown()
 	before := len(dst)
 	if dst = f.appendUnflushed(dst, shown); len(dst) > before {
@@ -56,7 +86,12 @@ func (f *Filter) Flush(dst []byte) []byte {
 }
 
 // Pending returns what Flush would add, and changes nothing.
-func (f *Filter) Pending() []byte { return f.appendUnflushed(nil, f.shown()) }
+func (f *Filter) Pending() []byte {
+	c := Filter{filterState: f.filterState}
+	c.Above, c.Below, c.Flushed = slices.Clone(c.Above), slices.Clone(c.Below), slices.Clone(c.Flushed)
+	c.Line.Text = slices.Clone(c.Line.Text)
+	return c.Flush(nil)
+}
 
 // appendWholeLines is the fast path: it takes lines for as long as they need no editing.
 func appendWholeLines(dst, p []byte) (text, rest []byte) {
@@ -77,7 +112,8 @@ func appendWholeLines(dst, p []byte) (text, rest []byte) {
 }
 
 func (f *Filter) atFreshLine() bool {
-	return len(f.Line.Text) == 0 && !f.Line.Moved && len(f.Flushed) == 0 && !f.Spilled && f.Saved == 0
+	return len(f.Line.Text) == 0 && !f.Line.Moved && !f.partlyOut() && f.Saved == 0 &&
+		f.Row == open && len(f.Below) == 0 && f.Line.Depth == 0 && !f.Addressed
 }
 
 // shown returns the line as it looks now, leaving Over open to the rest of a split character.
@@ -101,9 +137,9 @@ func (f *Filter) appendUnflushed(dst, shown []byte) []byte {
 	return append(append(dst, '\n'), shown...)
 }
 
-func (f *Filter) write(dst, text []byte) []byte {
+func (f *Filter) write(text []byte) {
 	if f.Rewound {
-		dst = f.endLine(dst)
+		f.endLine()
 	}
 	for len(text) > 0 {
 		held := &f.Line.Text
@@ -111,153 +147,153 @@ func (f *Filter) write(dst, text []byte) []byte {
 			held = &f.Line.Over
 		}
 		if len(*held) >= maxLine {
-			dst = f.spill(dst)
+			f.spill()
 			continue
 		}
 		n := min(len(text), maxLine-len(*held))
 		*held, text = append(*held, text[:n]...), text[n:]
 	}
-	return dst
 }
 
 // spill gives out what is held of the line and forgets it.
-func (f *Filter) spill(dst []byte) []byte {
+func (f *Filter) spill() {
 	f.Line.settle()
-	dst = f.appendUnflushed(dst, f.Line.Text)
+	f.Above = f.appendUnflushed(f.Above, f.Line.Text)
 	f.Line.clear()
-	f.Flushed, f.Saved, f.Spilled = f.Flushed[:0], 0, true
-	return dst
+	f.fixed, f.Flushed, f.Saved, f.Spilled = len(f.Above), f.Flushed[:0], 0, true
 }
 
-func (f *Filter) endLine(dst []byte) []byte {
-	dst = append(f.spill(dst), '\n')
-	f.Spilled, f.Rewound = false, false
-	return dst
-}
-
-// leaveRow keeps the text of different rows apart when the cursor jumps between them.
-func (f *Filter) leaveRow(dst []byte) []byte {
-	if len(f.Line.Text) > 0 || len(f.Flushed) > 0 || f.Spilled {
-		return f.endLine(dst)
-	}
-	f.Line.clear()
-	return dst
+func (f *Filter) endLine() {
+	f.closeRow(f.Row == delivered)
+	f.enterBelow()
+	f.Addressed = false
 }
 
 // moveTo goes to a column counted from the start of the line.
-func (f *Filter) moveTo(dst []byte, column int) []byte {
+func (f *Filter) moveTo(column int) {
 	if f.Spilled {
 		f.Rewound = true
-		return f.spill(dst)
+		f.spill()
+		return
 	}
 	f.Line.moveTo(column)
-	return dst
 }
 
 // settle readies the line for a move or an edit, either of which may have made it too long.
-func (f *Filter) settle(dst []byte) []byte {
-	if f.Line.settle(); len(f.Line.Text) > maxLine {
-		return f.spill(dst)
+func (f *Filter) settle() {
+	l := &f.Line
+	written := !l.Moved || len(l.Over) > 0
+	if l.settle(); len(l.Text) > maxLine {
+		f.spill()
+	} else if written && f.cols > 0 && len(l.Text) > f.cols {
+		l.Depth = max(l.Depth, f.depthOf(l.column()))
 	}
-	return dst
 }
 
 // control obeys the C0 control that p holds.
-func (f *Filter) control(dst, p []byte) []byte {
+func (f *Filter) control(p []byte) {
 	switch p[0] {
 	case '\n':
-		return f.endLine(dst)
+		f.endLine()
 	case '\r':
-		return f.moveTo(f.settle(dst), 0)
+		f.settle()
+		f.moveTo(0)
 	case '\b':
-		dst = f.settle(dst)
+		f.settle()
 		f.Line.moveTo(f.Line.column() - 1)
 	case esc:
 		f.begin()
 	case bell, shiftOut, shiftIn:
 	default:
-		return f.write(dst, p)
+		f.write(p)
 	}
-	return dst
 }
 
-func (f *Filter) sequenceByte(dst, p []byte) []byte {
+func (f *Filter) sequenceByte(p []byte) {
 	switch f.step(p[0]) {
 	case ordinary:
-		return f.control(dst, p)
+		f.control(p)
 	case controlString:
 		if p[0] == esc {
 			f.begin()
 		}
 	case escapeSequence:
-		switch string(f.Sequence) {
-		case "7":
-			return f.edit(dst, 's', 0)
-		case "8":
-			return f.edit(dst, 'u', 0)
-		case "D", "E", "M":
-			return f.edit(dst, 'E', 0)
+		// Each has a control sequence that does the same.
+		if i := bytes.Index([]byte("78DEM"), f.Sequence); i >= 0 && len(f.Sequence) == 1 {
+			f.edit("suBEA"[i], 0)
 		}
 	case controlSequence:
 		if p[0] == 'm' {
 			break // Colours are most sequences, and change no text.
 		}
 		if final, n, ok := f.command(); ok {
-			return f.edit(dst, final, n)
+			f.edit(final, n)
 		}
 	case nothing:
 	}
-	return dst
 }
 
 // edit obeys a control sequence that moves the cursor or erases.
-func (f *Filter) edit(dst []byte, final byte, n int) []byte {
+func (f *Filter) edit(final byte, n int) {
 	l := &f.Line
-	if final == 'K' && n == 0 && !l.Moved {
-		return dst // grep and gcc send this after every colour.
+	if final == 'K' && n == 0 && !l.Moved && f.Row == open {
+		return // grep and gcc send this after every colour.
 	}
-	dst = f.settle(dst)
+	f.settle()
 	column, count := l.column(), max(n, 1)
 	switch final {
-	case 'A', 'B', 'E', 'F', 'H', 'd', 'f':
-		return f.leaveRow(dst)
+	case 'A':
+		f.up(count, column)
+	case 'F':
+		f.up(count, 0)
+	case 'B':
+		f.down(count, column)
+	case 'E':
+		f.down(count, 0)
+	case 'H', 'd', 'f':
+		f.leaveRows()
 	case 'G', '`':
-		return f.moveTo(dst, count-1)
+		f.moveTo(count - 1)
 	case 'C', 'a':
-		column += count
+		l.moveTo(column + count)
 	case 'D':
-		column -= count
-	case 'K':
-		switch n {
-		case 0:
-			l.eraseFrom(column)
-		case 1:
-			l.replace(0, column+1, blanks(column+1))
-		case 2:
-			l.eraseFrom(0)
-		}
-	case 'J':
-		if n != 0 {
-			return dst
-		}
-		l.eraseFrom(column)
-	case 'X':
-		l.replace(column, column+count, blanks(count))
-	case 'P':
-		l.replace(column, column+count, nil)
-	case '@':
-		l.replace(column, column, blanks(count))
+		l.moveTo(column - count)
 	case 's':
 		f.Saved = column + 1
-		return dst
 	case 'u':
-		if f.Saved == 0 {
-			return f.leaveRow(dst)
-		}
-		column = f.Saved - 1
-	default:
-		return dst
+		f.restore()
+	case 'L', 'M':
+		f.shiftRows(final == 'L', count)
+	case 'K', 'J', 'X', 'P', '@':
+		f.erase(final, n, column)
 	}
-	l.moveTo(column)
-	return dst
+}
+
+// erase obeys a control sequence that changes text and leaves the cursor in its column.
+func (f *Filter) erase(final byte, n, column int) {
+	l, count := &f.Line, max(n, 1)
+	switch {
+	case final == 'K' && n == 0:
+		l.eraseFrom(column)
+	case final == 'K' && n == 1:
+		l.replace(0, column+1, blanks(column+1))
+	case final == 'K' && n == 2:
+		l.eraseFrom(0)
+	case final == 'J' && n == 0:
+		l.eraseFrom(column)
+		for i := range f.Below {
+			f.Below[i].Text, f.Below[i].State = nil, open
+		}
+	case final == 'X':
+		l.replace(column, column+count, blanks(count))
+	case final == 'P':
+		l.replace(column, column+count, nil)
+	case final == '@':
+		l.replace(column, column, blanks(count))
+	default:
+		return
+	}
+	if l.moveTo(column); len(l.Text) == 0 {
+		f.Row = open
+	}
 }

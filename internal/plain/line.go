@@ -25,6 +25,8 @@ type line struct {
 	Column int  `json:"column,omitzero"`
 	// Over was written at Column and is not yet part of Text. It is empty unless Moved.
 	Over []byte `json:"over,omitempty"`
+	// Depth is how many rows of the line lie above the cursor, where the line wraps.
+	Depth int `json:"depth,omitzero"`
 }
 
 func (l *line) clear() { *l = line{Text: l.Text[:0], Over: l.Over[:0]} }

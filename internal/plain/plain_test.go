@@ -99,7 +99,7 @@ func noise(r *rand.Rand) []byte {
 	pieces := []string{
 		"a", "word ", "  ", "\t", "\r", "\n", "\r\n", "\b", "é", "日", "\u0301", "\xff", "\x00", "\a", "\x18",
 		"£", "\u009b", "\x1b", "[", "]", "3", ";", "K", "\x1b\\", "\x1b[31m", "\x1b[K", "\x1b[1K", "\x1b[2K", "\x1b[4G", "\x1b[2D",
-		"\x1b[999C", "\x1b[A", "\x1b[H", "\x1b[P", "\x1b[900@", "\x1b[X", "\x1b7", "\x1b8", "\x1b]8;;u\a", "\x1b]0;",
+		"\x1b[3A", "\x1b[2B", "\x1b[F", "\x1b[J", "\x1b[L", "\x1b[M", "\x1b[999C", "\x1b[A", "\x1b[H", "\x1b[P", "\x1b[900@", "\x1b[X", "\x1b7", "\x1b8", "\x1b]8;;u\a", "\x1b]0;",
 	}
 	var out []byte
 	for range r.IntN(60) {
@@ -155,11 +155,14 @@ func TestRawUndoesOnlyTheDriver(t *testing.T) {
 func TestMemoryIsBounded(t *testing.T) {
 	for _, tc := range []struct{ start, repeated string }{
 		{"", "x"}, {"a\r", "x"}, {"\x1b]0;", "x"}, {"\x1b[", "1"}, {"a", "\r\x1b[500@"}, {"", "\x1b[500Cx"}, {"a\b", "\u0301\x1b[C\x1b[D"},
+		{"", "x\n"}, {"", "x\x1b[9A"}, {"", "x\x1b[9B"}, {"", "x\x1b[9L"},
 	} {
 		var f Filter
 		f.Append(nil, []byte(tc.start))
 		f.Append(nil, bytes.Repeat([]byte(tc.repeated), 8*maxLine/len(tc.repeated)))
 		assert.LessOrEqual(t, len(f.Line.Text)+len(f.Line.Over)+len(f.Sequence), 2*maxLine, "%q", tc)
+		assert.LessOrEqual(t, len(f.Above), 2*maxHeld, "%q", tc)
+		assert.LessOrEqual(t, len(f.Below), defaultHeight, "%q", tc)
 	}
 }
 

@@ -146,7 +146,7 @@ func (s *search) add(output []byte) []byte {
 	if extra := len(s.text) - matchWindow; extra > 0 {
 		s.text = s.text[extra+bytes.IndexByte(s.text[extra:], '\n')+1:]
 	}
-	for line := range bytes.Lines(s.filter.Append(nil, output)) {
+	for line := range bytes.Lines(s.filter.Release(s.filter.Append(nil, output))) {
 		if len(s.echoes) > 0 {
 			if before, after, found := bytes.Cut(line, s.echoes[0]); found {
 				line, s.echoes = slices.Concat(before, after), s.echoes[1:]
