@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"berth/internal/environ"
@@ -165,7 +164,8 @@ func (t *Terminal) reach(far machine.Machine) {
 
 // shellVars returns the variables that a new shell starts with.
 func (t *Terminal) shellVars(callers []string, dir string) []string {
-	vars := environ.Deactivated(slices.Clone(callers))
+	lasting, _ := environ.SplitInvocation(callers)
+	vars := environ.Deactivated(lasting)
 	if _, insideRun := envvar.Lookup(vars, "BERTH_RUN"); insideRun {
 		vars = without(vars, noPagerVars())
 	}

@@ -1,8 +1,10 @@
 package terminals
 
 import (
+	"cmp"
 	"strconv"
 
+	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/record"
@@ -88,6 +90,8 @@ func (r *reader) runMark(a *attempt, mark shell.Mark) {
 	switch p := a.progress.Get(); {
 	case mark.Kind == shell.Begin:
 		r.begin(a, p.leftover)
+	case mark.Kind == shell.Blocked:
+		a.run.warn(r.blockedEnvrc())
 	case mark.Kind == shell.Start:
 		r.markStarted(a)
 	case mark.Kind == shell.End, mark.Kind == shell.Done && p.stage == started && p.origin == own:
@@ -154,6 +158,14 @@ func (t *Terminal) unstarted(problem shell.Problem) outcome {
 		return cancelled(fault.New(fault.Cancelled, "the run was interrupted in terminal %s before its command started", t.id))
 	}
 	return failed(t.problem(problem))
+}
+
+func (t *Terminal) blockedEnvrc() string {
+	file := "the .envrc"
+	if !t.isFar() {
+		file = cmp.Or(plain.Printable(environ.NearestEnvrc(t.spec.Dir)), file)
+	}
+	return file + " is blocked, so the command runs without its variables; 'direnv allow' approves it"
 }
 
 // problem explains a Fail mark.

@@ -37,6 +37,7 @@ func (t *Terminal) inline(q Request) (Ticket, error) {
 	if err != nil {
 		return Ticket{}, err
 	}
+	activation.Path = slices.Concat(q.invocation.Path, activation.Path)
 	vars := q.applyTo(envvar.Set(activation.Apply(q.Vars), "PWD", q.Dir))
 	return Ticket{Inline: &Inline{Dir: q.Dir, Vars: vars, Shell: t.program.path, Terminal: t.id}}, nil
 }

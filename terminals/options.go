@@ -49,6 +49,7 @@ func (o *Options) fillIn() (private string, err error) {
 // this process as the caller. Either may be empty.
 func (m *Manager) Resolve(dir, env string) (Spec, error) {
 	here, _ := os.Getwd() // Resolve says so if it needs one
-	found, err := m.options.Envs.Resolve(environ.Query{Spec: env, Dir: dir, CallerDir: here, Vars: os.Environ()})
-	return Spec{Env: found.Env, Dir: found.Dir, Vars: os.Environ()}, err
+	query := environ.Query{Spec: env, Dir: dir, CallerDir: here, Vars: os.Environ()}
+	found, err := m.options.Envs.Resolve(query)
+	return Spec{Env: found.Env, EnvChosen: query.Chooses(), Dir: found.Dir, Vars: os.Environ()}, err
 }

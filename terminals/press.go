@@ -35,7 +35,7 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 	a := &attempt{run: r, token: newToken(), pressedAt: time.Now()}
 	a.script = shell.Run{
 		Token: a.token, Dir: d.spec.Dir, Activation: activation, Argv: r.request.Argv, Line: r.request.Line,
-		Vars: r.vars(), History: d.manager.settings().History && r.request.Line != syncLine,
+		Vars: r.vars(), Path: r.request.invocation.Path, History: d.manager.settings().History && r.request.Line != syncLine,
 		Touched: p.Input != prompt.Untouched, Exports: d.followed.Get().pending,
 	}
 	if r.request.Stdin {

@@ -138,7 +138,7 @@ func (r *recovery) terminal(id ID, alive *keeper.Shell, othersLive bool) error {
 
 func (r *recovery) revive(id ID, saved savedTerminal, alive *keeper.Shell) *Terminal {
 	spec := Spec{
-		Env: saved.Env, Dir: string(saved.Dir), Name: string(saved.Name), ByPerson: saved.ByPerson,
+		Env: saved.Env, EnvChosen: saved.EnvChosen, Dir: string(saved.Dir), Name: string(saved.Name), ByPerson: saved.ByPerson,
 		Size: vt.Size{Cols: saved.Cols, Rows: saved.Rows},
 	}
 	program := shellProgram{path: string(saved.Shell), kind: shell.KindOf(string(saved.Shell))}

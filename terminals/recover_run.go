@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"berth/internal/environ"
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
@@ -24,6 +25,7 @@ func (r *recovery) run(past record.Run) {
 		Argv: store.Strings(past.Argv), Line: string(past.Line), SetVars: store.Strings(past.Vars), Parent: RunID(past.Parent),
 		Job: string(past.Job), Token: past.Token, Timeout: detail.Timeout, IfBusy: detail.IfBusy, Format: detail.Format,
 		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager,
+		invocation: environ.Invocation{Set: store.Strings(detail.ToolVars), Path: store.Strings(detail.ToolPath)},
 	})
 	run.token = detail.Attempt
 	r.state.Change(func(s *managerState) { s.runs[run.id] = run })
@@ -49,6 +51,7 @@ func (r *recovery) run(past record.Run) {
 	run.stopped.Store(detail.Stopped)
 	r.later(func() {
 		run.armTimeout(past.Queued)
+		run.releaseHeld()
 		run.dropIfQueued(run.stopped.Load())
 	})
 	if detail.Attempt == "" || t.queue.Get().attempt != nil {

@@ -46,6 +46,9 @@ type Request struct {
 	Token string
 	// Resume is set by a caller who knows that the run was accepted, and has its output up to there.
 	Resume *Position
+
+	// invocation is the part of the caller's variables that goes with this run only.
+	invocation environ.Invocation
 }
 
 // IfBusy says what a run does when its terminal is in use.
@@ -157,6 +160,7 @@ func (r *Run) vars() []string {
 }
 
 func (q Request) applyTo(vars []string) []string {
+	vars = overlay(vars, q.invocation.Set...)
 	if q.NoPager {
 		vars = overlay(vars, noPagerVars()...)
 	}

@@ -263,6 +263,17 @@ func (r *Run) update(change func(*record.Run)) (record.Run, bool) {
 func (r *Run) noteAttempt(token string) { r.update(func(*record.Run) { r.token = token }) }
 func (r *Run) markTruncated()           { r.update(func(run *record.Run) { run.Truncated = true }) }
 
+// warn tells the run's caller something, once.
+func (r *Run) warn(text string) {
+	r.updateIf(func(run *record.Run) bool {
+		if slices.Contains(run.Warnings, text) {
+			return false
+		}
+		run.Warnings = append(slices.Clip(run.Warnings), text)
+		return true
+	})
+}
+
 func (r *Run) start() {
 	if now, ok := r.update(func(run *record.Run) { run.State, run.Started = record.Running, time.Now() }); ok {
 		r.terminal.Load().emit(Event{Kind: RunStarted, Run: now})

@@ -22,13 +22,14 @@ const formatVersion = 1
 
 // savedTerminal is terminals/ID.json: what a later server needs to adopt the shell or replace it.
 type savedTerminal struct {
-	Env      environ.Env `json:"env"`
-	Dir      store.Text  `json:"dir"`
-	Name     store.Text  `json:"name,omitzero"`
-	Owner    bool        `json:"owner,omitzero"`
-	ByPerson bool        `json:"by_person,omitzero"`
-	Cols     int         `json:"cols"`
-	Rows     int         `json:"rows"`
+	Env       environ.Env `json:"env"`
+	EnvChosen bool        `json:"env_chosen,omitzero"`
+	Dir       store.Text  `json:"dir"`
+	Name      store.Text  `json:"name,omitzero"`
+	Owner     bool        `json:"owner,omitzero"`
+	ByPerson  bool        `json:"by_person,omitzero"`
+	Cols      int         `json:"cols"`
+	Rows      int         `json:"rows"`
 	// Cwd is where the shell was, and Command what it was running.
 	Cwd      store.Text   `json:"cwd,omitzero"`
 	Command  store.Text   `json:"command,omitzero"`
@@ -59,6 +60,9 @@ type savedRun struct {
 	Stdin   bool          `json:"stdin,omitzero"`
 	NoPager bool          `json:"no_pager,omitzero"`
 	Stopped *outcome      `json:"stopped,omitzero"`
+	// ToolVars and ToolPath are what the calling tool set for this run.
+	ToolVars []store.Text `json:"tool_vars,omitempty"`
+	ToolPath []store.Text `json:"tool_path,omitempty"`
 }
 
 // detail is called under the run's lock.
@@ -67,6 +71,7 @@ func (r *Run) detail() savedRun {
 	return savedRun{
 		Version: formatVersion, Attempt: r.token, Timeout: q.Timeout, IfBusy: q.IfBusy, Format: q.Format,
 		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(),
+		ToolVars: store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
 	}
 }
 
@@ -92,7 +97,7 @@ func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 	owner, _ := t.manager.owners.Owner(t.spec.key())
 	size, p, phase, followed := t.screen.Size(), t.prompt.State(), t.life.Phase(), t.followed.Get()
 	return savedTerminal{
-		Env: t.spec.Env, Dir: store.Text(t.spec.Dir), Name: store.Text(t.spec.Name), Owner: owner == t,
+		Env: t.spec.Env, EnvChosen: t.spec.EnvChosen, Dir: store.Text(t.spec.Dir), Name: store.Text(t.spec.Name), Owner: owner == t,
 		ByPerson: t.usage.Get().byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
 		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
 		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"berth/cache"
+	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/record"
 	"berth/terminals/internal/lifecycle"
@@ -43,6 +44,10 @@ func (m *Manager) submit(q Request) (Ticket, error) {
 	}
 	if err := q.check(); err != nil {
 		return Ticket{}, err
+	}
+	// A job runs long after the tool that added it, and this machine's paths mean nothing on another.
+	if q.Vars, q.invocation = environ.SplitInvocation(q.Vars); q.Job != "" || q.Env.Far != nil {
+		q.invocation = environ.Invocation{}
 	}
 	if q.NoWait {
 		q.Parent, q.Group = 0, 0 // nobody waits, so nothing can deadlock

@@ -32,9 +32,11 @@ func (m *Model) localDir() string {
 	return m.opts.Dir
 }
 
-// open goes to the terminal that owns a directory and environment, creating it if needed.
+// open goes to the terminal that owns a directory and the environment that the person chose, creating it if needed.
 func (m *Model) open(env environ.Env, dir string) {
-	opening, err := m.opts.Manager.Open(m.spec(env, dir), false)
+	spec := m.spec(env, dir)
+	spec.EnvChosen = true
+	opening, err := m.opts.Manager.Open(spec, false)
 	if err != nil {
 		m.fail(err)
 		return

@@ -14,7 +14,7 @@ import (
 
 var (
 	cwdArg    = declare(Param{Name: "cwd", Value: DirValue, Help: "start in DIR (default: where the target's shell is)"}, parseText)
-	envArg    = declare(Param{Name: "env", Value: EnvValue, Help: "the environment SPEC: auto, none, a path or a name (default: the target's)"}, parseText)
+	envArg    = declare(Param{Name: "env", Value: EnvValue, Help: "the environment SPEC: auto, none, a path or a name (default: the target's, or auto in another project)"}, parseText)
 	nameArg   = declare(Param{Name: "name", Value: "NAME", Help: "give it this NAME"}, parseName)
 	sizeArg   = declare(Param{Name: "size", Value: "SIZE", Help: "the new pane's SIZE, in cells or as 30% (default: half)"}, parseLength)
 	beforeArg = declare(Param{Name: "before", Form: Switch, Help: "put the new pane on the left, or above"}, parseSwitch)
@@ -42,11 +42,13 @@ func splitInto(axis layout.Axis) func(*Call) error {
 
 // spawn opens a terminal. A person is in it before their next key is read, so typing ahead is safe.
 func (c *Call) spawn(name string, where workspace.Placement) error {
-	env, dir, err := c.startingPoint()
+	query := environ.Query{Spec: envArg.in(c), Dir: cwdArg.in(c), CallerDir: c.Dir, Vars: c.Vars}
+	chosen := query.Chooses() || query.Spec == "" && c.Pane.Terminal != nil && c.Pane.Terminal.Spec().EnvChosen
+	start, err := c.startingPoint(query)
 	if err != nil {
 		return err
 	}
-	made, err := c.Workspace.Spawn(terminals.Spec{Env: env, Dir: dir, Name: name, Vars: c.Vars, Size: c.Size}, where)
+	made, err := c.Workspace.Spawn(terminals.Spec{Env: start.Env, EnvChosen: chosen, Dir: start.Dir, Name: name, Vars: c.Vars, Size: c.Size}, where)
 	if err != nil {
 		return err
 	}
@@ -59,31 +61,29 @@ func (c *Call) spawn(name string, where workspace.Placement) error {
 
 // startingPoint returns the environment and the directory that the arguments name, and for the
 // rest the target's. With no tabs they are the caller's.
-func (c *Call) startingPoint() (environ.Env, string, error) {
-	query := environ.Query{Spec: envArg.in(c), Dir: cwdArg.in(c), CallerDir: c.Dir, Vars: c.Vars}
+func (c *Call) startingPoint(query environ.Query) (environ.Resolved, error) {
 	t := c.Pane.Terminal
 	if t == nil {
-		resolved, err := c.Envs.Resolve(query)
-		return resolved.Env, resolved.Dir, err
+		return c.Envs.Resolve(query)
 	}
-	env := t.Spec().Env
-	switch {
-	case query.Spec == "" && env.Far != nil:
-		return env, cmp.Or(query.Dir, t.Cwd()), nil
-	case query.Spec == "" && query.Dir == "":
-		return env, c.localDir(), nil
-	case query.Spec == "":
-		query.Spec = "none"
-		resolved, err := c.Envs.Resolve(query)
-		return env, resolved.Dir, err
-	}
-	there := query
+	from, there := t.Spec(), query
 	there.Dir = cmp.Or(query.Dir, c.localDir())
+	switch {
+	case query.Spec == "" && from.Env.Far != nil:
+		return environ.Resolved{Env: from.Env, Dir: cmp.Or(query.Dir, t.Cwd())}, nil
+	case query.Spec == "" && from.EnvChosen:
+		there.Spec = "none"
+		resolved, err := c.Envs.Resolve(there)
+		resolved.Env = from.Env
+		return resolved, err
+	case query.Spec == "":
+		return c.Envs.Follow(from.Env, from.Dir, there)
+	}
 	resolved, err := c.Envs.Resolve(there)
 	if err == nil && resolved.Env.Far != nil { // a path of this machine means nothing there
-		resolved, err = c.Envs.Resolve(query)
+		return c.Envs.Resolve(query)
 	}
-	return resolved.Env, resolved.Dir, err
+	return resolved, err
 }
 
 // localDir returns where the target's shell is or, if that is on another machine, the caller. If

@@ -8,7 +8,10 @@ func (r *Resolver) Follow(env Env, from string, q Query) (Resolved, error) {
 	if err != nil {
 		return Resolved{}, err
 	}
-	if r.sameProject(from, dir, q.Vars) {
+	// Only a pin makes auto give an environment of the config. A terminal that is older than the
+	// record of who chose, or a job's, may have one without.
+	dirs, _ := projectDirs(from, q.Vars)
+	if pin, _ := r.pinned(dirs); env.isNamed() && pin.Env.ID != env.ID || r.sameProject(from, dir, q.Vars) {
 		return Resolved{Env: env, Dir: dir}, nil
 	}
 	// What the caller has active is no more this project's than env is.

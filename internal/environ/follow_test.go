@@ -29,6 +29,13 @@ func TestATerminalOpenedFromAnotherFollowsTheProject(t *testing.T) {
 		assert.Equal(t, tc.want, got.Env.ID, tc)
 		assert.Equal(t, s.path(tc.to), got.Dir)
 	}
+	s.definitions = map[string]Definition{"mine": {}}
+	for _, want := range []string{"mine", web} {
+		got, err := s.Follow(s.resolve("mine", "").Env, s.path("api"), s.query("", "web"))
+		require.NoError(t, err)
+		assert.Equal(t, want, got.Env.ID)
+		s.pin("mine", "api")
+	}
 	s.link("/gone", "broken/.venv")
 	_, err := s.Follow(Env{ID: api}, s.path("api"), s.query("", "broken"))
 	require.ErrorContains(t, err, "is broken")

@@ -92,7 +92,7 @@ func (r *Resolver) Pin(ctx context.Context, q Query) error {
 		return err
 	}
 	var spec string
-	if q.Spec != "" && q.Spec != specAuto {
+	if q.Chooses() {
 		resolved, err := r.Resolve(q)
 		if err != nil {
 			return err

@@ -53,6 +53,9 @@ type Query struct {
 	Vars []string
 }
 
+// Chooses reports whether the query names an environment, and does not leave it to auto.
+func (q Query) Chooses() bool { return q.Spec != "" && q.Spec != specAuto }
+
 // Resolved is the answer to a Query.
 type Resolved struct {
 	Env Env
@@ -64,7 +67,7 @@ type Resolved struct {
 
 // Resolve answers a query. It changes nothing and starts no program.
 func (r *Resolver) Resolve(q Query) (Resolved, error) {
-	if q.Spec == "" || q.Spec == specAuto {
+	if !q.Chooses() {
 		return r.resolveAuto(q)
 	}
 	env, err := r.find(q.Spec, q.CallerDir, q.Vars)

@@ -84,6 +84,8 @@ type Run struct {
 	Created         bool         `json:"created,omitzero"`
 	Truncated       bool         `json:"truncated,omitzero"`
 	WaitingForInput bool         `json:"waiting_for_input,omitzero"`
+	// Warnings are for the run's caller. They are only ever added to.
+	Warnings []string `json:"warnings,omitempty"`
 
 	Queued   time.Time `json:"queued,omitzero"`
 	Started  time.Time `json:"started,omitzero"`

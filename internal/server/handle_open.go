@@ -57,13 +57,14 @@ func (s *Server) resolve(c *caller, key proto.Key) (terminals.Spec, error) {
 
 func resolveKey(envs *environ.Resolver, key proto.Key) (_ terminals.Spec, notes []string, _ error) {
 	vars := store.Strings(key.Vars)
-	resolved, err := envs.Resolve(environ.Query{
+	query := environ.Query{
 		Spec: string(key.Env), Dir: string(key.Dir), CallerDir: string(key.CallerDir), Vars: vars,
-	})
+	}
+	resolved, err := envs.Resolve(query)
 	if err != nil {
 		return terminals.Spec{}, nil, err
 	}
-	return terminals.Spec{Env: resolved.Env, Dir: resolved.Dir, Name: string(key.Name), Vars: vars}, resolved.Notes, nil
+	return terminals.Spec{Env: resolved.Env, EnvChosen: query.Chooses(), Dir: resolved.Dir, Name: string(key.Name), Vars: vars}, resolved.Notes, nil
 }
 
 // askSize tells the workspace of a size that a request names, since its terminal may have a pane already.

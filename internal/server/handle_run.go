@@ -175,12 +175,16 @@ type progressReporter struct {
 	caller *caller
 	run    *terminals.Run
 	sent   proto.Progress
+	warned int
 	// waitsFor changes only when the timer of follow fires.
 	waitsFor string
 }
 
 func (p *progressReporter) report() error {
 	status := p.run.Status()
+	for ; p.warned < len(status.Warnings); p.warned++ {
+		p.caller.remark(status.Warnings[p.warned])
+	}
 	progress := proto.Progress{
 		Run: terminals.RunID(status.ID).String(), Terminal: terminalName(status.Terminal), WaitsFor: p.waitsFor,
 		WaitingForInput: status.WaitingForInput, StdinPath: store.Text(status.StdinPath),

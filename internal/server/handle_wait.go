@@ -76,6 +76,9 @@ func (s *Server) serveWait(_ context.Context, c *caller, request proto.WaitReque
 		changed := run.Changed()
 		r := run.Record()
 		over := r.State.Finished() || ctx.Err() != nil || request.UntilInput && r.WaitingForInput || stuck
+		if over && !r.State.Finished() {
+			run.ReleaseLines()
+		}
 		var written <-chan struct{}
 		if request.Stream {
 			written = run.Output().Changed()
@@ -118,7 +121,7 @@ func describeRun(r record.Run) proto.Run {
 		Terminal: terminalName(r.Terminal), Created: r.Created,
 		Env: r.Env, Cwd: r.Dir, Name: r.Name, Job: r.Job, Command: r.Command(),
 		State: r.State, ExitCode: r.ExitCode, Truncated: r.Truncated, WaitingForInput: r.WaitingForInput,
-		Failure: proto.FailureOf(r.Error),
+		Failure: proto.FailureOf(r.Error), Warnings: r.Warnings,
 	}
 	if r.ID != 0 {
 		run.ID, run.QueuedAt = terminals.RunID(r.ID).String(), &r.Queued
