@@ -5,7 +5,7 @@ import "slices"
 // CopyAction is something a key can do in copy mode. Its name is stable; its number is not.
 type CopyAction uint8
 
-// The actions of copy mode, in the order in which help lists them. The zero value does nothing.
+// The actions of copy mode. The zero value does nothing.
 const (
 	CopyLeft CopyAction = iota + 1
 	CopyRight
@@ -58,6 +58,11 @@ const (
 	CopyCancel
 	CopyQuit
 
+	CopyTillForward
+	CopyTillBackward
+	CopyMatchingBracket
+	CopyLabel
+
 	copyActionEnd
 )
 
@@ -78,6 +83,9 @@ var copyActions = [copyActionEnd]struct{ name, help, vi, emacs string }{
 	CopyBigWordEnd:        {"big-word-end", "end of word, by spaces", "E", ""},
 	CopyJumpForward:       {"jump-forward", "on to a character", "f", "f"},
 	CopyJumpBackward:      {"jump-backward", "back to a character", "F", "F"},
+	CopyTillForward:       {"till-forward", "up to a character", "t", "t"},
+	CopyTillBackward:      {"till-backward", "back up to a character", "T", "T"},
+	CopyMatchingBracket:   {"matching-bracket", "matching bracket", "%", "%"},
 	CopyJumpAgain:         {"jump-again", "repeat the jump", ";", ";"},
 	CopyJumpReverse:       {"jump-reverse", "reverse the jump", ",", ","},
 	CopyPreviousParagraph: {"previous-paragraph", "previous paragraph", "{", "alt+{"},
@@ -110,6 +118,7 @@ var copyActions = [copyActionEnd]struct{ name, help, vi, emacs string }{
 	CopyOtherEnd:     {"other-end", "other end of selection", "o", "ctrl+x"},
 	CopyYank:         {"copy", "copy and leave", "y enter", "enter alt+w ctrl+w"},
 	CopyYankOutput:   {"copy-output", "copy this output", "Y", "Y"},
+	CopyLabel:        {"label", "copy a URL, path or hash", "u", "u"},
 	CopyEdit:         {"edit", "scrollback in $EDITOR", "ctrl+o", "ctrl+o"},
 	CopyCancel:       {"cancel", "deselect, or leave", "esc", "esc ctrl+g"},
 	CopyQuit:         {"quit", "leave", "q ctrl+c", "q ctrl+c"},
@@ -118,8 +127,11 @@ var copyActions = [copyActionEnd]struct{ name, help, vi, emacs string }{
 // CopyActions returns every action of copy mode, in the order in which help lists them.
 func CopyActions() []CopyAction {
 	all := make([]CopyAction, 0, copyActionEnd)
-	for action := CopyLeft; action < copyActionEnd; action++ {
-		all = append(all, action)
+	later := map[CopyAction][]CopyAction{
+		CopyJumpBackward: {CopyTillForward, CopyTillBackward}, CopyJumpReverse: {CopyMatchingBracket}, CopyYankOutput: {CopyLabel},
+	}
+	for action := CopyLeft; action <= CopyQuit; action++ {
+		all = append(append(all, action), later[action]...)
 	}
 	return all
 }
@@ -162,7 +174,7 @@ func EmacsCopy() CopyMap {
 }
 
 // Emacs reports whether the map began as [EmacsCopy]. Its cursor then stands between characters
-// rather than on one, and digits are no count.
+// rather than on one, and a count is typed with Alt.
 func (m CopyMap) Emacs() bool { return m.emacs }
 
 func newCopyMap(keys func(CopyAction) string) CopyMap {

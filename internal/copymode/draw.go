@@ -12,7 +12,7 @@ import (
 )
 
 // styles say how copy mode marks the text.
-type styles struct{ selection, match, currentMatch, badge vt.Style }
+type styles struct{ selection, match, currentMatch, badge, label, labelled vt.Style }
 
 // stylesFor returns styles that read on dark and light backgrounds, in 16 colours or in none.
 func stylesFor(noColor bool) styles {
@@ -24,6 +24,10 @@ func stylesFor(noColor bool) styles {
 	} else {
 		s.match = vt.Style{Fg: vt.Indexed(black), Bg: vt.Indexed(yellow)}
 		s.currentMatch = vt.Style{Fg: vt.Indexed(black), Bg: vt.Indexed(cyan), Underline: vt.SingleUnderline}
+	}
+	s.label, s.labelled = s.match, vt.Style{Underline: vt.SingleUnderline}
+	if s.label.Attrs |= vt.Bold; noColor {
+		s.label = s.badge
 	}
 	return s
 }
@@ -40,7 +44,7 @@ func (m *Model) Cursor() vt.Cursor {
 	if m.mode == searching {
 		x, y = len(m.promptCells()), m.view.size.Rows-1
 	}
-	return vt.Cursor{X: max(0, min(x, m.view.size.Cols-1)), Y: y, Visible: true}
+	return vt.Cursor{X: max(0, min(x, m.view.size.Cols-1)), Y: y, Visible: m.mode != choosing}
 }
 
 // Cells returns all that the pane shows, in new rows.
@@ -67,7 +71,9 @@ func (m *Model) drawRow(y int, dst []vt.Cell) {
 		copy(dst, r.cells[min(m.view.left, len(r.cells)):])
 		m.highlight(number, dst)
 	}
-	if y == 0 {
+	if m.mode == choosing {
+		m.drawLabels(number, dst)
+	} else if y == 0 {
 		m.drawBadge(dst)
 	}
 }

@@ -46,6 +46,7 @@ const (
 	moving    mode = iota // an action, or a digit of its count
 	searching             // a part of the query
 	jumping               // the character to jump to
+	choosing              // a letter of a label
 )
 
 // Model is one visit to copy mode. It is not safe for concurrent use.
@@ -63,6 +64,7 @@ type Model struct {
 	jump      jump
 	selection selection
 	search    search
+	labelling labelling
 	// pressed is set while the mouse button is down.
 	pressed *press
 
@@ -111,10 +113,15 @@ func (m *Model) Key(key keymap.Key, text string) Result {
 			return Result{}
 		}
 		m.jump.target = text
-		return m.Do(keymap.CopyJumpAgain)
+		m.jumpBy(max(m.count, 1), m.jump.backward, false)
+		m.count = 0
+		m.follow()
+		return Result{}
+	case choosing:
+		return m.chooseLabel(printable(text))
 	default:
 		action := m.options.Keys.Lookup(key)
-		digit := key.Mod == 0 && key.Code >= '0' && key.Code <= '9' && !m.options.Keys.Emacs()
+		digit := key.Code >= '0' && key.Code <= '9' && (key.Mod == keymap.Alt || key.Mod == 0 && (m.count > 0 || !m.options.Keys.Emacs()))
 		if digit && (action == 0 || m.count > 0) {
 			m.count = min(10*m.count+int(key.Code-'0'), maxCount)
 			return Result{}
@@ -135,8 +142,8 @@ func (m *Model) Do(action keymap.CopyAction) Result {
 	m.version++
 	m.mode = moving
 	defer m.follow()
-	if action == keymap.CopyJumpForward || action == keymap.CopyJumpBackward {
-		m.mode, m.jump.backward = jumping, action == keymap.CopyJumpBackward
+	if next, ok := jumps[action]; ok {
+		m.mode, m.jump = jumping, next
 		return Result{}
 	}
 	count := m.count
@@ -167,6 +174,8 @@ func (m *Model) Do(action keymap.CopyAction) Result {
 		m.swapEnds()
 	case keymap.CopyYank:
 		return Result{Done: true, Copy: m.selected()}
+	case keymap.CopyLabel:
+		return m.showLabels()
 	case keymap.CopyEdit:
 		return Result{Done: true, Edit: true}
 	case keymap.CopyCancel:

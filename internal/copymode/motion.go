@@ -7,12 +7,6 @@ import (
 	"berth/keymap"
 )
 
-// A jump is the last search for one character within a line.
-type jump struct {
-	target   string
-	backward bool
-}
-
 // move carries out an action that only moves the cursor or the view, and reports whether it was
 // one. A count of 0 means that none was typed.
 func (m *Model) move(action keymap.CopyAction, count int) bool {
@@ -23,11 +17,11 @@ func (m *Model) move(action keymap.CopyAction, count int) bool {
 	case keymap.CopyDown:
 		m.goToRow(m.cursor.Row + n)
 	case keymap.CopyScreenTop:
-		m.goToRow(m.view.top)
+		m.goToRow(m.view.top + min(n, rows) - 1)
 	case keymap.CopyScreenMiddle:
 		m.goToRow(m.view.top + (rows-1)/2)
 	case keymap.CopyScreenBottom:
-		m.goToRow(m.view.top + rows - 1)
+		m.goToRow(m.view.top + max(rows-n, 0))
 	case keymap.CopyScrollUp:
 		m.scroll(-n)
 	case keymap.CopyScrollDown:
@@ -45,8 +39,16 @@ func (m *Model) move(action keymap.CopyAction, count int) bool {
 			m.view.top, n = m.page.Len(), m.lastWritten()+1
 		}
 		m.place(m.page.snap(vt.Position{Row: n - 1}))
+	case keymap.CopyJumpAgain, keymap.CopyJumpReverse:
+		m.jumpBy(n, m.jump.backward == (action == keymap.CopyJumpAgain), true)
+	case keymap.CopyMatchingBracket:
+		m.place(m.page.matchingBracket(m.cursor))
 	case keymap.CopyLineEnd:
-		m.place(m.page.rowEnd(m.page.lastRow(m.cursor.Row), m.options.Keys.Emacs()))
+		last := m.page.lastRow(m.cursor.Row)
+		for ; n > 1 && last+1 < m.page.Len(); n-- {
+			last = m.page.lastRow(last + 1)
+		}
+		m.place(m.page.rowEnd(last, m.options.Keys.Emacs()))
 		if m.selection.unit == block {
 			m.goal = math.MaxInt // as in vi, the block then takes every line to its end
 		}
@@ -96,8 +98,6 @@ func (m *Model) step(action keymap.CopyAction) (to vt.Position, known bool) {
 		return m.wordEnd(words), true
 	case keymap.CopyBigWordEnd:
 		return m.wordEnd(bigWords), true
-	case keymap.CopyJumpAgain, keymap.CopyJumpReverse:
-		return m.jumpTarget(m.jump.backward == (action == keymap.CopyJumpAgain)), true
 	case keymap.CopyPreviousParagraph:
 		return m.paragraphEdge(-1), true
 	case keymap.CopyNextParagraph:
@@ -165,20 +165,6 @@ func (m *Model) wordEnd(classOf classifier) vt.Position {
 	}
 	past, _ := p.next(last)
 	return past
-}
-
-func (m *Model) jumpTarget(backward bool) vt.Position {
-	p := &m.page
-	step, first, last := p.next, p.firstRow(m.cursor.Row), p.lastRow(m.cursor.Row)
-	if backward {
-		step = p.previous
-	}
-	for at, ok := step(m.cursor); ok && first <= at.Row && at.Row <= last; at, ok = step(at) {
-		if p.char(at) == m.jump.target {
-			return at
-		}
-	}
-	return m.cursor
 }
 
 // paragraphEdge finds the blank row beyond this paragraph, upwards (-1) or downwards (1).
