@@ -114,8 +114,8 @@ func (c command) checkArgs(cmd *cobra.Command, args []string) error {
 	if cmd.Flag("list") != nil {
 		err = err.WithHint("Run '%s --list' to see them all.", cmd.CommandPath())
 	}
-	if near := nearestCommand(cmd, extra); near != "" {
-		return err.WithHint("Did you mean '%s %s'?", cmd.CommandPath(), near)
+	if hint := guess(cmd, extra); hint != "" {
+		return err.WithHint("%s", hint)
 	}
 	return err
 }

@@ -3,14 +3,16 @@ package cli
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
+
+	actions "berth/internal/command"
+	"berth/internal/suggest"
 )
 
 // synonyms are what other multiplexers and schedulers call a command.
 var synonyms = map[string][]string{
-	"attach":  {"attach-session"},
+	"attach":  {"attach-session", "a", "at"},
 	"capture": {"capture-pane"},
 	"close":   {"kill", "kill-pane", "kill-window", "kill-session"},
 	"keys":    {"list-keys"},
@@ -19,31 +21,29 @@ var synonyms = map[string][]string{
 	"run":     {"exec"},
 	"send":    {"send-keys"},
 	"stop":    {"kill-server"},
-	"info":    {"status"},
 	"rm":      {"remove", "delete", "del"},
 }
 
-// nearestCommand returns the subcommand that a word was most likely meant to be, or nothing.
-func nearestCommand(parent *cobra.Command, word string) string {
+// guess returns a hint at what a word that is no subcommand was meant to be, or nothing.
+func guess(parent *cobra.Command, word string) string {
+	meant := func(words string) string { return "Did you mean '" + words + "'?" }
+	var names []string
 	for _, sub := range parent.Commands() {
 		if slices.Contains(synonyms[sub.Name()], word) {
-			return sub.Name()
+			return meant(sub.CommandPath())
+		}
+		if !sub.Hidden {
+			names = append(names, sub.Name())
 		}
 	}
-	// Any two short words are within cobra's distance of each other, so shared letters decide.
-	shared := func(name string) (count int) {
-		for _, letter := range strings.ToLower(word) {
-			if strings.ContainsRune(name, letter) {
-				count++
-			}
-		}
-		return count
+	if action := cmp.Or(actions.Lookup(word), actions.ForTmux(word)); action != nil && (!parent.HasParent() || parent.Name() == "do") {
+		return meant("berth do " + action.Name)
 	}
-	near := slices.DeleteFunc(parent.SuggestionsFor(word), func(name string) bool { return 2*shared(name) <= len(word) })
-	if len(near) == 0 {
-		return ""
+	if way := actions.InsteadOfTmux(word); way != "" {
+		return "That is tmux's command; here " + way + "."
 	}
-	return slices.MinFunc(near, func(a, b string) int {
-		return cmp.Or(cmp.Compare(shared(b), shared(a)), cmp.Compare(len(a), len(b)))
-	})
+	if nearest, near := suggest.Nearest(word, names); near {
+		return meant(parent.CommandPath() + " " + nearest)
+	}
+	return ""
 }

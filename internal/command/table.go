@@ -27,13 +27,15 @@ var sections = []Section{Tabs, Panes, Scrollback, General}
 
 // Action is a named operation on the workspace.
 type Action struct {
-	// ID is set for an action that keymap exports. The four fields below are then taken from there.
+	// ID is set for an action that keymap exports. The five fields below are then taken from there.
 	ID keymap.Action
 
 	Name, Help string
 	Section    Section
 	// Repeats says that just after the action its key works again without the prefix.
 	Repeats bool
+	// Tmux lists the commands that do the same there, for those who search by them.
+	Tmux []string
 
 	// Keys lists the default keys after the prefix, of an action that has no ID.
 	Keys   string
@@ -58,6 +60,7 @@ var table = sync.OnceValue(func() []*Action {
 			a = registered[i]
 		}
 		a.Name, a.Help, a.Section, a.Repeats = a.ID.String(), entry.Help, Section(entry.Section), a.ID.Repeats()
+		a.Tmux = a.ID.TmuxCommands()
 		all = append(all, &a)
 	}
 	for _, a := range registered {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"berth/internal/command"
+	"berth/internal/suggest"
 	"berth/keymap"
 )
 
@@ -50,12 +51,12 @@ func parseKey(text string) (keymap.Key, error) {
 		if i == len(words)-1 {
 			valid = keymap.KeyNames()
 		}
-		if len(word) > 1 {
-			words[i] = nearest(word, valid)
+		if nearest, near := suggest.Nearest(word, valid); near && len(word) > 1 {
+			words[i] = nearest
 		}
 	}
 	guess, guessErr := keymap.ParseKey(strings.Join(words, "+"))
-	if guessErr != nil || len(text) > 32 || edits(fold(text), fold(guess.String())) > 2 {
+	if guessErr != nil || len(text) > 32 {
 		return key, err
 	}
 	return key, fmt.Errorf("unknown key %q; the nearest is %q", text, guess)

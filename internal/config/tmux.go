@@ -5,22 +5,35 @@ import (
 	"slices"
 	"strings"
 
-	"berth/keymap"
+	"berth/internal/command"
 )
 
-// tmuxOptions gives berth's names for those of tmux's options whose nearest word would mislead.
+// tmuxOptions gives berth's way for the options that are most often set in tmux.
 var tmuxOptions = map[string]string{
-	"historylimit":   "scrollback",
-	"modekeys":       "copy_keys",
-	"statusposition": "bar_position",
-	"setclipboard":   "clipboard",
-	"defaultcommand": "shell",
+	"historylimit":       `the option here is "scrollback"`,
+	"modekeys":           `the option here is "copy_keys"`,
+	"statusposition":     `the option here is "bar_position"`,
+	"setclipboard":       `the option here is "clipboard"`,
+	"defaultcommand":     `the option here is "shell"`,
+	"baseindex":          "tabs are always numbered from 1",
+	"panebaseindex":      "panes are always numbered from 1",
+	"renumberwindows":    "tabs are always numbered without gaps",
+	"escapetime":         "berth needs no such setting",
+	"focusevents":        "they are always passed on",
+	"defaultterminal":    "TERM is always xterm-256color",
+	"synchronizepanes":   `the action here is "toggle-sync"`,
+	"status":             `the action here is "toggle-bar"`,
+	"statusleft":         `the option here is "bar_left"`,
+	"statusright":        `the option here is "bar_right"`,
+	"statusinterval":     `the option here is "bar_interval"`,
+	"statusstyle":        "the table here is [colors]",
+	"windowstatusformat": `the option here is "tab_format"`,
 }
 
 // notAnOption improves on the error for an unknown option, if tmux has one of that name.
 func notAnOption(name string, err error) error {
 	if ours, ok := tmuxOptions[fold(name)]; ok {
-		return fmt.Errorf("%q is tmux's name; the option here is %q", name, ours)
+		return fmt.Errorf("%q is tmux's name; %s", name, ours)
 	}
 	return err
 }
@@ -28,15 +41,13 @@ func notAnOption(name string, err error) error {
 // notAnAction improves on the error for an unknown action, if the text is a command of tmux or
 // looks like a line for the shell.
 func notAnAction(text string, err error) error {
-	words := strings.Fields(text)
-	for end := len(words); end > 0; end-- { // such as "-c DIR" at the end changes nothing here
-		for _, action := range keymap.Actions() {
-			if slices.Contains(action.TmuxCommands(), strings.Join(words[:end], " ")) {
-				return fmt.Errorf("%q is tmux's command; the action here is %q", text, action)
-			}
-		}
+	if action := command.ForTmux(text); action != nil {
+		return fmt.Errorf("%q is tmux's command; the action here is %q", text, action)
 	}
-	if len(words) > 1 {
+	if way := command.InsteadOfTmux(text); way != "" {
+		return fmt.Errorf("%q is tmux's command; here %s", text, way)
+	}
+	if len(strings.Fields(text)) > 1 {
 		return fmt.Errorf("%w; for a shell command write { run = %q }", err, text)
 	}
 	return err
