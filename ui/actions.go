@@ -79,7 +79,8 @@ type actionScreen struct {
 
 func (s *actionScreen) OpenSwitcher() { s.opened = s.m.switcher("") }
 func (s *actionScreen) OpenRuns()     { s.opened = s.m.runs() }
-func (s *actionScreen) OpenPalette()  { s.opened = newPalette(s.m.config.Keymap, s.m.invoke) }
+func (s *actionScreen) OpenCopies()   { s.opened = s.m.copies() }
+func (s *actionScreen) OpenPalette()  { s.opened = s.m.palette() }
 func (s *actionScreen) OpenMessages() { s.opened = s.m.messages.history() }
 
 func (s *actionScreen) OpenDirectories() {

@@ -8,6 +8,7 @@ import (
 	"berth/internal/input"
 	"berth/internal/vt"
 	"berth/internal/workspace"
+	"berth/keymap"
 )
 
 const (
@@ -128,6 +129,8 @@ func (m *Model) mouseOnPane(p workspace.Pane, e input.Mouse) {
 		m.copied(p, m.freeze(p).Scroll(step*wheelLines))
 	case isClick(e):
 		m.selectFrom(p, e)
+	case button && e.Button == uv.MouseMiddle:
+		m.invoke(keymap.Binding{Do: keymap.Paste.String() + " --target " + p.Info.ID.String()})
 	}
 }
 

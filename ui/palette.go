@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ type commandPalette struct {
 	// items are the choices that do not depend on the query.
 	items []item[keymap.Entry]
 	list  list[keymap.Entry]
-	run   func(keymap.Binding) overlay
+	run   func(keymap.Entry) overlay
 	at    rect
 }
 
@@ -30,8 +31,32 @@ func nameOf(entry keymap.Entry) string {
 	return entry.Action.String()
 }
 
-func newPalette(keys *keymap.Map, run func(keymap.Binding) overlay) *commandPalette {
-	p := &commandPalette{run: run}
+// usefulFirst follow the actions used last at the top of the palette.
+var usefulFirst = []keymap.Action{
+	keymap.NewTab, keymap.SplitRight, keymap.SplitDown, keymap.Switcher, keymap.OpenDirectory, keymap.RenameTab, keymap.Zoom, keymap.Search, keymap.Runs,
+}
+
+// paletteRank puts the tabs' numbers last: they are quicker typed than chosen.
+func paletteRank(entry keymap.Entry, recent []string) int {
+	if i := slices.Index(recent, cmp.Or(nameOf(entry), entry.Help)); i >= 0 {
+		return i - len(recent)
+	}
+	if i := slices.Index(usefulFirst, entry.Action); i >= 0 {
+		return i
+	}
+	if entry.Action >= keymap.Tab1 && entry.Action <= keymap.Tab9 {
+		return len(usefulFirst) + 1
+	}
+	return len(usefulFirst)
+}
+
+func (m *Model) palette() *commandPalette {
+	keys, recent := m.config.Keymap, m.opts.Workspace.RecentActions()
+	p := &commandPalette{run: func(entry keymap.Entry) overlay {
+		name, _, _ := strings.Cut(entry.Do, " ")
+		m.opts.Workspace.NoteAction(cmp.Or(nameOf(entry), name, entry.Help))
+		return m.invoke(keymap.Binding{Action: entry.Action, Command: entry.Command, Do: entry.Do})
+	}}
 	p.list.row = func(entry keymap.Entry, width int) line {
 		label, stroke := text(normal, entry.Help), line(nil)
 		if name := nameOf(entry); width >= 56 && name != "" {
@@ -42,9 +67,14 @@ func newPalette(keys *keymap.Map, run func(keymap.Binding) overlay) *commandPale
 		}
 		return spread(label, stroke, width)
 	}
-	for _, entry := range command.Entries(keys) {
+	entries := command.Entries(keys)
+	slices.SortStableFunc(entries, func(a, b keymap.Entry) int { return cmp.Compare(paletteRank(a, recent), paletteRank(b, recent)) })
+	for _, entry := range entries {
 		if entry.Action != keymap.Palette {
-			search, aliases := strings.TrimSpace(nameOf(entry)+" "+entry.Help), entry.Action.TmuxCommands()
+			search, aliases := strings.TrimSpace(nameOf(entry)+" "+entry.Help), []string(nil)
+			if action := command.Lookup(nameOf(entry)); action != nil {
+				aliases = action.Tmux
+			}
 			p.items = append(p.items, item[keymap.Entry]{value: entry, id: search, search: search, aliases: aliases})
 		}
 	}
@@ -85,7 +115,7 @@ func (p *commandPalette) update(msg tea.Msg) (overlay, tea.Cmd) {
 	switch taken, picked := p.list.update(msg); {
 	case picked:
 		entry, _ := p.list.selected()
-		return p.run(keymap.Binding{Action: entry.Action, Command: entry.Command, Do: entry.Do}), nil
+		return p.run(entry), nil
 	case !taken && p.query.update(msg):
 		p.requery()
 	}

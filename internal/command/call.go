@@ -43,6 +43,7 @@ type Screen interface {
 	OpenPalette()
 	OpenHelp()
 	OpenMessages()
+	OpenCopies()
 	// Prompt asks for a line of text, and Confirm whether to close something.
 	Prompt(title, initial string, accept func(string) error)
 	Confirm(title, reason string, yes func())

@@ -19,6 +19,11 @@ func init() {
 		Action{ID: keymap.Search, NeedsClient: true, Run: inCopyMode(keymap.CopySearchBackward)},
 		Action{ID: keymap.Paste, Run: paste},
 		Action{ID: keymap.CopyOutput, Run: copyOutput},
+		Action{Name: "copy-by-label", Help: "copy a URL, path or hash", Section: Scrollback, Keys: "F", NeedsClient: true, Run: inCopyMode(keymap.CopyLabel)},
+		Action{
+			Name: "copies", Help: "earlier copies", Section: Scrollback, Keys: "#", Tmux: []string{"choose-buffer", "list-buffers"},
+			NeedsClient: true, Run: openCopies,
+		},
 	)
 }
 
@@ -35,10 +40,22 @@ func inCopyMode(first keymap.CopyAction) func(*Call) error {
 	}
 }
 
+func errNothingCopied() error {
+	return workspace.Refusal{Cause: fault.New(fault.Unsupported, "nothing has been copied")}
+}
+
+func openCopies(c *Call) error {
+	if c.Workspace.Buffer() == "" {
+		return errNothingCopied()
+	}
+	c.Screen.OpenCopies()
+	return nil
+}
+
 func paste(c *Call) error {
 	buffer := c.Workspace.Buffer()
 	if buffer == "" {
-		return workspace.Refusal{Cause: fault.New(fault.Unsupported, "nothing has been copied")}
+		return errNothingCopied()
 	}
 	// A terminal pastes line ends as Enter. An escape could end a bracketed paste early.
 	buffer = strings.NewReplacer("\r\n", "\r", "\n", "\r", "\x1b", "").Replace(buffer)

@@ -47,7 +47,8 @@ type Workspace struct {
 	// last is the terminal used last, where the next client starts; it may be gone.
 	last      terminals.ID
 	recent    []string // local directories, the newest first
-	buffer    string   // the text copied last
+	copies    []string // the newest first
+	actions   []string // those chosen in a palette, the newest first
 	unread    []Alert  // what was announced while no client was attached
 	listeners []*func()
 }
@@ -90,20 +91,6 @@ func (w *Workspace) Recent() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Clone(w.recent)
-}
-
-// Buffer returns the text copied last, in any client.
-func (w *Workspace) Buffer() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.buffer
-}
-
-// SetBuffer keeps copied text for pasting.
-func (w *Workspace) SetBuffer(text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.buffer = text
 }
 
 // read looks at a pane under the lock.
