@@ -89,7 +89,7 @@ func TestFieldEditsByCharacterAndWord(t *testing.T) {
 
 func TestThePaletteFindsEveryActionByItsName(t *testing.T) {
 	for _, action := range keymap.Actions() {
-		p := newPalette(keymap.Default(), nil)
+		p := newPalette(keymap.Default(), nil, nil)
 		p.update(input.Paste{Text: action.String()})
 		if entry, _ := p.list.selected(); action != keymap.Palette {
 			assert.Equal(t, action, entry.Action)
@@ -102,7 +102,7 @@ func TestThePaletteKnowsTmuxsCommands(t *testing.T) {
 		"kill": keymap.CloseTab, "kill-pane": keymap.ClosePane, "new-win": keymap.NewTab, "split-window": keymap.SplitDown,
 		"split-window  -h": keymap.SplitRight, "resize-pane -Z": keymap.Zoom, "resize": keymap.ResizeLeft,
 	} {
-		p := newPalette(keymap.Default(), nil)
+		p := newPalette(keymap.Default(), nil, nil)
 		p.update(input.Paste{Text: typed})
 		entry, _ := p.list.selected()
 		assert.Equal(t, want, entry.Action, typed)

@@ -51,12 +51,15 @@ func paletteRank(entry keymap.Entry, recent []string) int {
 }
 
 func (m *Model) palette() *commandPalette {
-	keys, recent := m.config.Keymap, m.opts.Workspace.RecentActions()
-	p := &commandPalette{run: func(entry keymap.Entry) overlay {
+	return newPalette(m.config.Keymap, m.opts.Workspace.RecentActions(), func(entry keymap.Entry) overlay {
 		name, _, _ := strings.Cut(entry.Do, " ")
 		m.opts.Workspace.NoteAction(cmp.Or(nameOf(entry), name, entry.Help))
 		return m.invoke(keymap.Binding{Action: entry.Action, Command: entry.Command, Do: entry.Do})
-	}}
+	})
+}
+
+func newPalette(keys *keymap.Map, recent []string, run func(keymap.Entry) overlay) *commandPalette {
+	p := &commandPalette{run: run}
 	p.list.row = func(entry keymap.Entry, width int) line {
 		label, stroke := text(normal, entry.Help), line(nil)
 		if name := nameOf(entry); width >= 56 && name != "" {

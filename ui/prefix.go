@@ -91,8 +91,12 @@ func (p *prefixMode) view(th *theme, area rect) picture {
 	}
 	entries := fold(command.Entries(p.keys))
 	lines, fits := flow(prefixHints(entries), area)
-	if !fits {
-		lines, _ = flow(prefixHints(slices.DeleteFunc(entries, func(e foldedEntry) bool { return !essential(e.Action) })), area)
+	// A small screen gives up the last ones first.
+	for i := len(entries) - 1; i >= 0 && !fits; i-- {
+		if !essential(entries[i].Action) {
+			entries = slices.Delete(entries, i, i+1)
+			lines, fits = flow(prefixHints(entries), area)
+		}
 	}
 	box := panel{at: float(area, widest(lines), len(lines)), title: text(strong, p.keys.Prefix().String())}
 	box.at.Y = area.Y + area.H - box.at.H
@@ -103,7 +107,7 @@ func (p *prefixMode) view(th *theme, area rect) picture {
 	return picture{layers: []paint.Layer{box.draw(th, th.renderAll(lines, box.inside().W))}}
 }
 
-// essential picks what a small screen has room to offer.
+// essential picks what even the smallest screen offers.
 func essential(action keymap.Action) bool {
 	return slices.Contains([]keymap.Action{
 		keymap.NewTab, keymap.NextTab, keymap.SplitRight, keymap.SplitDown, keymap.ClosePane, keymap.Zoom,

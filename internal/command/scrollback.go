@@ -19,7 +19,7 @@ func init() {
 		Action{ID: keymap.Search, NeedsClient: true, Run: inCopyMode(keymap.CopySearchBackward)},
 		Action{ID: keymap.Paste, Run: paste},
 		Action{ID: keymap.CopyOutput, Run: copyOutput},
-		Action{Name: "copy-by-label", Help: "copy a URL, path or hash", Section: Scrollback, Keys: "F", NeedsClient: true, Run: inCopyMode(keymap.CopyLabel)},
+		Action{Name: "copy-by-label", Help: "copy by label", Section: Scrollback, Keys: "F", NeedsClient: true, Run: inCopyMode(keymap.CopyLabel)},
 		Action{
 			Name: "copies", Help: "earlier copies", Section: Scrollback, Keys: "#", Tmux: []string{"choose-buffer", "list-buffers"},
 			NeedsClient: true, Run: openCopies,
