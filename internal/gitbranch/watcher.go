@@ -1,0 +1,140 @@
+package gitbranch
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// Watcher keeps the work trees of some directories up to date. The kernel tells it when a HEAD
+// changes, so it has no timer, and it reads on a goroutine of its own, so no method waits for a disk.
+type Watcher struct {
+	changed func()
+	due     chan struct{}
+	closed  chan struct{}
+
+	mu    sync.Mutex
+	dirs  []string
+	trees map[string]WorkTree
+}
+
+// Watch returns a Watcher that calls changed, on its own goroutine, when Get has a new answer.
+func Watch(changed func()) *Watcher {
+	w := &Watcher{changed: changed, due: make(chan struct{}, 1), closed: make(chan struct{})}
+	go w.run()
+	return w
+}
+
+// Close ends the watch. A call of changed may still be under way.
+func (w *Watcher) Close() { close(w.closed) }
+
+// Follow replaces the directories, and keeps the slice.
+func (w *Watcher) Follow(dirs []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.Equal(dirs, w.dirs) {
+		w.dirs = dirs
+		w.Refresh()
+	}
+}
+
+// Refresh reads all again. Only so is a new repository found: watching every directory for one would
+// wake the process at each file that is written there.
+func (w *Watcher) Refresh() {
+	select {
+	case w.due <- struct{}{}:
+	default:
+	}
+}
+
+// Get returns the work tree of a directory that is followed, as last read.
+func (w *Watcher) Get(dir string) WorkTree {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.trees[dir]
+}
+
+func (w *Watcher) run() {
+	var heads headFiles
+	defer heads.close()
+	for {
+		select {
+		case <-w.closed:
+			return
+		case <-w.due:
+		case event := <-heads.events:
+			heads.forget(event.Name)
+		case <-heads.errors: // events were dropped
+			heads.close()
+		}
+		w.read(&heads)
+	}
+}
+
+func (w *Watcher) read(heads *headFiles) {
+	w.mu.Lock()
+	dirs := w.dirs
+	w.mu.Unlock()
+	trees, files := map[string]WorkTree{}, map[string]bool{}
+	for _, dir := range dirs {
+		if tree := Find(dir); tree.Root != "" {
+			trees[dir], files[tree.headFile] = tree, true
+		}
+	}
+	if heads.watch(files) {
+		w.Refresh() // a HEAD may have changed between being read and being watched
+	}
+	w.mu.Lock()
+	same := maps.Equal(trees, w.trees)
+	w.trees = trees
+	w.mu.Unlock()
+	if !same {
+		w.changed()
+	}
+}
+
+// headFiles watches files and not their folders, where git status and git fetch write too. Git
+// replaces a HEAD by renaming, so each watch is good for one change.
+type headFiles struct {
+	kernel  *fsnotify.Watcher // nil until there is something to watch
+	events  <-chan fsnotify.Event
+	errors  <-chan error
+	watched map[string]bool
+}
+
+// watch makes these the files that are watched, and reports whether any is new. One that the kernel
+// has no room for is left to Refresh.
+func (h *headFiles) watch(files map[string]bool) (added bool) {
+	if h.kernel == nil && len(files) > 0 {
+		kernel, err := fsnotify.NewWatcher()
+		if err != nil {
+			return false
+		}
+		*h = headFiles{kernel, kernel.Events, kernel.Errors, map[string]bool{}}
+	}
+	for file := range h.watched {
+		if !files[file] {
+			h.forget(file)
+		}
+	}
+	for file := range files {
+		if !h.watched[file] && h.kernel.Add(file) == nil {
+			h.watched[file], added = true, true
+		}
+	}
+	return added
+}
+
+func (h *headFiles) forget(file string) {
+	delete(h.watched, file)
+	_ = h.kernel.Remove(file) // it may have gone with the file
+}
+
+func (h *headFiles) close() {
+	if h.kernel != nil {
+		h.kernel.Close()
+	}
+	*h = headFiles{}
+}
