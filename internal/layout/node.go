@@ -152,6 +152,11 @@ func (n *node) shift(area Rect, i, cells int) {
 	cells = min(max(cells, n.children[i].least(n.axis)-lengths[i]), lengths[i+1]-n.children[i+1].least(n.axis))
 	lengths[i] += cells
 	lengths[i+1] -= cells
+	n.setLengths(area, lengths)
+}
+
+// setLengths is the reverse of lengths.
+func (n *node) setLengths(area Rect, lengths []int) {
 	_, total := area.along(n.axis)
 	for j, child := range n.children {
 		child.share = float64(lengths[j]) / float64(total+1)

@@ -57,6 +57,8 @@ type Cut struct {
 	Size Length
 	// Before puts the new pane on the left, or above.
 	Before bool
+	// WholeEdge splits all the panes together, so that the new one lies along an edge of the tab.
+	WholeEdge bool
 }
 
 // CanSplit reports whether both parts of a pane would be large enough.
@@ -64,16 +66,24 @@ func (t *Tree[ID]) CanSplit(area Rect, pane ID, cut Cut) bool {
 	if !t.Fits(area) {
 		return false
 	}
-	_, whole := t.root.areaOf(t.find(pane), area).along(cut.Axis)
+	divided := t.root
+	if !cut.WholeEdge {
+		divided = t.find(pane)
+	}
+	_, whole := t.root.areaOf(divided, area).along(cut.Axis)
 	size := SmallestPane
 	if cut.Size != (Length{}) {
 		size = cut.Size.of(whole)
 	}
-	return size >= SmallestPane && whole-size-1 >= SmallestPane
+	return size >= SmallestPane && whole-size >= divided.least(cut.Axis)
 }
 
 // Split gives a part of a pane, for which CanSplit holds, to a new one.
 func (t *Tree[ID]) Split(area Rect, pane, added ID, cut Cut) {
+	if cut.WholeEdge {
+		t.splitEdge(area, added, cut)
+		return
+	}
 	_, whole := t.root.areaOf(t.find(pane), area).along(cut.Axis)
 	t.find(pane).split(cut.Axis, uint64(added))
 	first, growth := t.find(pane), -1
@@ -111,11 +121,8 @@ func (t *Tree[ID]) Neighbours(area Rect, pane ID, d Direction) (panes []ID) {
 // MoveBorder moves the border after a pane, or the one before it if it is the last, as far as the
 // panes beside it give way. It reports whether there is such a border.
 func (t *Tree[ID]) MoveBorder(area Rect, pane ID, d Direction, cells int) bool {
-	n := t.find(pane)
-	for n.parent != nil && n.parent.axis != d.axis() {
-		n = n.parent
-	}
-	if n.parent == nil || !t.Fits(area) {
+	n := t.find(pane).inLine(d.axis())
+	if n == nil || !t.Fits(area) {
 		return false
 	}
 	n.parent.shift(t.root.areaOf(n.parent, area), min(n.index(), len(n.parent.children)-2), d.sign()*cells)
