@@ -19,6 +19,7 @@ var layers = []string{"internal/cli", "internal/server", "ui", "internal/command
 var unknownTo = map[string][]string{
 	"cache":              {"berth"},
 	"internal/layout":    {"berth"},
+	"internal/format":    {"berth"},
 	"internal/workspace": {"berth/keymap", "berth/internal/config", "berth/internal/paint", "charm.land"},
 	"internal/command":   {"berth/internal/config", "berth/internal/proto", "berth/internal/paint", "charm.land"},
 	"keymap":             {"berth"},
