@@ -115,6 +115,8 @@ func (t *Terminal) finish(r *Run, result outcome) {
 		return
 	}
 	t.queue.setExit(&result.Code)
+	t.noteResult(r.Record(), result)
+	defer t.announceStatus()
 	r.finish(result)
 }
 

@@ -73,6 +73,7 @@ func (t *Terminal) drive() {
 
 // decide does what can be done now, and returns when the next thing is due, or zero.
 func (d *driver) decide(now time.Time) (due time.Time) {
+	d.endSeenStatus()
 	switch d.life.Phase() {
 	case lifecycle.Dormant:
 		return d.sweepIfDue(now)
@@ -92,6 +93,7 @@ func (d *driver) decide(now time.Time) (due time.Time) {
 	d.save()
 	if turns := d.prompt.State().Turns; turns != d.turns {
 		d.turns = turns
+		d.lookAfterTurn()
 		d.emit(Event{Kind: Changed})
 	}
 	if a := d.queue.Get().attempt; a != nil {

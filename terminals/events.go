@@ -16,8 +16,10 @@ type Event struct {
 	Terminal *Terminal
 	// Run is set for the events of runs.
 	Run record.Run
-	// Screen is set for Signalled.
+	// Screen is set for Signalled, and for the Changed that a program's new title causes.
 	Screen vt.Event
+	// Status is set for StatusChanged.
+	Status Status
 	// Place is set for Opened.
 	Place Place
 	// Err is set for Closing and Closed if the terminal failed to start.
@@ -52,6 +54,8 @@ const (
 	Signalled
 	// Closing says that the terminal has left the list and given up its key. Closed follows.
 	Closing
+	// StatusChanged gives the terminal's new Status. Each change has one, in order.
+	StatusChanged
 )
 
 // Observe calls f with every event until cancel is called. f runs on the goroutine that caused the
@@ -69,6 +73,10 @@ func (m *Manager) emit(e Event) {
 func (t *Terminal) emit(e Event) {
 	if t.life.Hold(lifecycle.Closed) {
 		defer t.release()
+		if effect := t.statusEffect(e); effect != nil {
+			t.recordStatus(effect)
+			defer t.announceStatus()
+		}
 		e.Terminal = t
 		t.manager.emit(e)
 	}

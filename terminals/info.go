@@ -42,6 +42,11 @@ type Info struct {
 	Title, ProgramTitle string
 	// Program names what a person runs in a busy terminal on this machine, within seconds of its output.
 	Program string
+	// Foreground names the program that has the terminal, whoever started it, or else the shell. It is
+	// empty for another machine. CurrentDir is where the shell is, and may hold any byte. Both are from
+	// berth's last look, which follows a typed line at once and other output within seconds.
+	Foreground, CurrentDir string
+	Status                 Status
 	// Waiting says that the active run waits for input.
 	Waiting bool
 	// Run is the active run, or else the last.
@@ -51,7 +56,7 @@ type Info struct {
 	Queued   int
 }
 
-// Info describes the terminal.
+// Info describes the terminal. It reads no file and no process, so it may be called for every frame.
 func (t *Terminal) Info() Info {
 	info := Info{ID: t.id, Key: t.spec.key(), EnvLabel: t.spec.Env.Label, Title: t.title()}
 	owner, _ := t.manager.owners.Owner(info.Key)
@@ -76,6 +81,8 @@ func (t *Terminal) Info() Info {
 	if sh.Started() {
 		info.PID = sh.PID
 	}
+	info.Status = t.Status()
+	t.describeForeground(&info)
 	return info
 }
 

@@ -31,6 +31,7 @@ func (t *Terminal) Send(p []byte) (err error) {
 			err = noTerminal(t.id.String())
 		default:
 			t.transcript.Begin(t.beginningOfSend(p))
+			t.changeStatus(t.beginTurn)
 			if a := t.queue.Get().active(); a != nil && len(p) > 0 {
 				t.noteActivity(a, nil)
 				a.run.setWaiting(func() bool { return false }) // or the sender's next wait could end at this question

@@ -59,6 +59,7 @@ func (r *reader) shellMark(mark shell.Mark) {
 		}
 	case shell.BeforePrompt:
 		r.screen.Draw(promptStart(before.Kind))
+		r.noteProgramEnded()
 	case shell.Prompt:
 		if before.Kind != shell.Fish { // whose mark comes before its prompt is drawn
 			r.screen.Draw("\x1b]133;B\a")
@@ -69,6 +70,7 @@ func (r *reader) shellMark(mark shell.Mark) {
 	case shell.Exec:
 		r.screen.Draw("\x1b]133;C\a")
 		r.transcript.Unmute()
+		r.changeStatus(r.endFinishedStatus)
 	default:
 	}
 }

@@ -74,9 +74,14 @@ func (r *reader) show(output []byte) (stream *Stream) {
 		r.emit(Event{Kind: Output})
 	}
 	for _, signal := range signals {
-		if signal.Kind == vt.TitleChanged || signal.Kind == vt.DirChanged {
-			r.emit(Event{Kind: Changed})
-		} else {
+		switch signal.Kind {
+		case vt.TitleChanged:
+			r.emit(Event{Kind: Changed, Screen: signal})
+		case vt.DirChanged:
+			r.Refresh()
+		case vt.StatusChanged:
+			r.changeStatus(func(*statuses) {})
+		default:
 			r.emit(Event{Kind: Signalled, Screen: signal})
 		}
 	}

@@ -52,6 +52,7 @@ func (t *Terminal) tick(n int, seen, saved uint64) {
 		saved = changes
 		defer t.saveScreen()
 		defer t.noteProgram()
+		defer t.Refresh()
 	}
 	if changes == seen {
 		memory.ScheduleTrim()

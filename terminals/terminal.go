@@ -40,6 +40,8 @@ type Terminal struct {
 	saver      saver
 	usage      locked.Value[usage]
 	followed   locked.Value[followedVars]
+	statuses   locked.Value[statuses]
+	foreground locked.Value[foreground]
 	// restored is nil unless Recover found the terminal without a shell that was ready.
 	restored *restored
 }

@@ -122,7 +122,7 @@ func (c *codec) status(s *Status, least State) {
 		c.text(text, maxStatusMessage)
 	}
 	if c.in != nil {
-		*s = s.valid()
+		*s = s.Valid()
 	}
 }
 

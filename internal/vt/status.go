@@ -75,8 +75,8 @@ func lookUp[T ~uint8](value *T, noun string, names []string, text []byte) error 
 	return nil
 }
 
-// valid returns s without what its state cannot have, and with its text made safe and cut to size.
-func (s Status) valid() Status {
+// Valid returns s without what its state cannot have, and with its text made safe and cut to size.
+func (s Status) Valid() Status {
 	if s.State != Blocked {
 		s.Kind = NoKind
 	}
@@ -166,7 +166,7 @@ func (e *native) Status() Status { return e.statuses.mostUrgent() }
 
 func (e *native) ReportStatus(status Status) {
 	e.changeStatus(func(s *statuses) {
-		if s.report(status.valid()); status.State == NoState && status.ID == "" {
+		if s.report(status.Valid()); status.State == NoState && status.ID == "" {
 			s.bar = Status{}
 		}
 	})

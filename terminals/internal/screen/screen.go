@@ -30,6 +30,8 @@ type Screen struct {
 	// replies and signals are the emulator's, until they are taken.
 	replies []byte
 	signals []vt.Event
+	// reports are the changes of the programs' status, until they are taken.
+	reports []vt.Status
 	// remark is the last line that berth wrote for itself.
 	remark string
 }
@@ -56,6 +58,7 @@ func (s *Screen) try(f func(vt.Emulator)) (ok bool) {
 		options := s.options()
 		options.Size = size
 		s.emulator = vt.New(options)
+		s.reports = addReport(s.reports, vt.Status{})
 		s.emulator.SetOuter(s.outer)
 		s.emulator.Write([]byte("berth: this screen was reset after an internal error\r\n"))
 	}()
@@ -75,7 +78,11 @@ func (s *Screen) Change(f func(vt.Emulator)) {
 func (s *Screen) options() vt.Options {
 	options := s.Options()
 	options.Reply = func(reply []byte) { s.replies = append(s.replies, reply...) }
-	options.Notify = func(e vt.Event) { s.signals = addSignal(s.signals, e) }
+	options.Notify = func(e vt.Event) {
+		if s.signals = addSignal(s.signals, e); e.Kind == vt.StatusChanged {
+			s.reports = addReport(s.reports, e.Status)
+		}
+	}
 	return options
 }
 
@@ -90,7 +97,7 @@ func (s *Screen) Restore(saved []byte) (err error) {
 	}()
 	restored, err := vt.Restore(s.options(), saved)
 	if err == nil {
-		s.emulator = restored
+		s.emulator, s.reports = restored, []vt.Status{restored.Status()}
 	}
 	return err
 }
@@ -163,4 +170,18 @@ func addSignal(signals []vt.Event, e vt.Event) []vt.Event {
 		return signals
 	}
 	return append(signals, e)
+}
+
+// TakeReports returns how the programs' status has changed since the last call, in order.
+func (s *Screen) TakeReports() (reports []vt.Status) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	reports, s.reports = s.reports, nil
+	return reports
+}
+
+// addReport keeps the last report of each state, so that one read of the pty causes few changes and
+// yet no state is missed.
+func addReport(reports []vt.Status, report vt.Status) []vt.Status {
+	return append(slices.DeleteFunc(reports, func(old vt.Status) bool { return old.State == report.State }), report)
 }

@@ -1,0 +1,96 @@
+package terminals
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"berth/internal/plain"
+	"berth/internal/proc"
+	"berth/internal/vt"
+	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/screen"
+)
+
+// A foreground is what the system said of a terminal at the last look. No event tells when that
+// changes, but a mark or output nearly always comes with it, so looking after those needs no timer
+// of its own.
+type foreground struct {
+	program, dir string
+	// turn and run say which line or run the program belongs to.
+	turn uint64
+	run  RunID
+}
+
+// startDelay is how long after a line is entered its program has usually started.
+const startDelay = 100 * time.Millisecond
+
+// occupied reports whether something other than the shell's prompt has the terminal.
+func (t *Terminal) occupied() bool {
+	return t.queue.Get().running() != nil || t.prompt.State().Position == prompt.InUse || !t.runnable()
+}
+
+// Foreground asks the system for the names of the processes that get the terminal's keys, parents
+// first. A shell is named only if it has them alone. For another machine there are none.
+func (t *Terminal) Foreground() (names []string) {
+	sh := t.process.Shell()
+	if !sh.Local() {
+		return nil
+	}
+	group, residents := cmp.Or(sh.Job(), sh.OwnPID()), t.prompt.State().Residents
+	tree, _ := proc.Tree(sh.OwnPID()) // a shell that has ended has no foreground
+	for _, p := range tree {
+		if p.Group == group && p.PID != sh.OwnPID() && !slices.Contains(residents, p.PID) {
+			names = append(names, plain.Printable(p.Name))
+		}
+	}
+	if len(names) == 0 && len(tree) > 0 {
+		names = []string{plain.Printable(tree[0].Name)}
+	}
+	return names
+}
+
+// Refresh asks the system for Info's Foreground and CurrentDir now, and emits Changed if they differ.
+func (t *Terminal) Refresh() {
+	if t.look() {
+		t.emit(Event{Kind: Changed})
+	}
+}
+
+func (t *Terminal) look() (changed bool) {
+	var now foreground
+	return t.foreground.Change(func(f *foreground) { // under the lock, so that the later look stands
+		if now.dir = t.Cwd(); t.isFar() {
+			now.dir = cmp.Or(screen.Read(&t.screen, vt.Emulator.Dir), now.dir)
+		}
+		if t.occupied() {
+			now.turn, now.run = t.prompt.State().Turns, t.queue.Get().lastRun
+			if names := t.Foreground(); len(names) > 0 {
+				now.program = names[0]
+			}
+		}
+		*f = now
+	}) != now
+}
+
+// lookAfterTurn follows the start or the end of a typed line.
+func (t *Terminal) lookAfterTurn() {
+	if t.look(); t.occupied() {
+		t.after(startDelay, t.Refresh)
+	}
+}
+
+// describeForeground fills in what the last look found, unless that program has ended since.
+func (t *Terminal) describeForeground(info *Info) {
+	f := t.foreground.Get()
+	if info.CurrentDir = cmp.Or(f.dir, t.spec.Dir); f.dir == "" && t.restored != nil {
+		info.CurrentDir = cmp.Or(t.restored.cwd, t.spec.Dir)
+	}
+	if t.occupied() && f.turn == t.prompt.State().Turns && f.run == info.Run {
+		info.Foreground = f.program
+	}
+	if info.Foreground == "" && !t.isFar() && t.program.path != "" {
+		info.Foreground = plain.Printable(filepath.Base(t.program.path))
+	}
+}
