@@ -89,11 +89,14 @@ type Spec struct {
 
 func (s Spec) key() Key { return Key{Env: s.Env.ID, Dir: s.Dir, Name: s.Name} }
 
-// Place is where a new terminal asks to be shown. The zero value is a tab of its own.
+// Place is where a new terminal asks to be shown. The zero value is a tab of its own, in the
+// session of its directory's project.
 type Place struct {
-	// Beside is the terminal to split, or 0 for the one used last.
+	// Beside is the terminal to split, or 0 for the one used last. Without a Split, a new tab joins its session.
 	Beside ID
 	Split  Split
+	// Session names the session for a new tab, which is made if there is none.
+	Session string
 }
 
 // Split is the side on which a new pane appears.

@@ -64,9 +64,11 @@ func newRig(t testing.TB, tabs int, size vt.Size) rig {
 	manager.Resume()
 	tabIDs, err := store.OpenCounter(filepath.Join(dir, "tab-ids.json"))
 	require.NoError(t, err)
+	sessionIDs, err := store.OpenCounter(filepath.Join(dir, "session-ids.json"))
+	require.NoError(t, err)
 	r := rig{screen: &recorder{}}
 	r.Model = New(Options{
-		Workspace: workspace.New(manager, tabIDs), Manager: manager, Config: live, Envs: envs, Screen: r.screen, Size: size, Dir: dir,
+		Workspace: workspace.New(manager, workspace.Options{SessionIDs: sessionIDs, TabIDs: tabIDs}), Manager: manager, Config: live, Envs: envs, Screen: r.screen, Size: size, Dir: dir,
 		Vars: []string{"HOME=" + dir, "TMPDIR=" + dir, "SHELL=" + testenv.Need(t, "sh"), "EDITOR=true", "TERM=xterm-256color", "PATH=" + os.Getenv("PATH")},
 	})
 	t.Cleanup(func() {

@@ -24,6 +24,7 @@ const (
 	NoRun          Code = "no_such_run"
 	NoJob          Code = "no_such_job"
 	JobExists      Code = "job_exists"
+	SessionExists  Code = "session_exists"
 	NoServer       Code = "no_server"
 	NoClient       Code = "no_client"
 	Version        Code = "version_mismatch"

@@ -111,8 +111,9 @@ func (w *startWatcher) wait(ctx context.Context, t *terminals.Terminal, patience
 
 func (s *Server) serveTree(context.Context, *caller, proto.None) (tree proto.Tree, _ error) {
 	valid := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+	tree.Sessions = []proto.TreeSession{}
 	for _, session := range s.workspace.Tree() {
-		described := proto.TreeSession{ID: session.ID.String(), Name: valid(session.Name), Tabs: []proto.TreeTab{}}
+		described := proto.TreeSession{ID: session.ID.String(), Name: valid(session.Name), Root: valid(session.Root), Tabs: []proto.TreeTab{}}
 		for i, t := range session.Tabs {
 			tab := proto.TreeTab{ID: t.ID.String(), Number: i + 1, Name: valid(t.Title), Zoomed: t.Zoomed}
 			for _, p := range t.Panes {

@@ -59,13 +59,15 @@ func (s *Server) load() (notices []string, err error) {
 	s.config.OnChange(s.manager.Reconfigure)
 
 	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
-	tabIDs, err := store.OpenCounter(filepath.Join(s.paths.State, tabIDsFile))
-	if err != nil {
-		return nil, stateError(err)
-	} else if damage := tabIDs.Damage(); damage != nil {
-		notices = append(notices, damage.Error())
+	var options workspace.Options
+	for file, counter := range map[string]**store.Counter{sessionIDsFile: &options.SessionIDs, tabIDsFile: &options.TabIDs} {
+		if *counter, err = store.OpenCounter(filepath.Join(s.paths.State, file)); err != nil {
+			return nil, stateError(err)
+		} else if damage := (*counter).Damage(); damage != nil {
+			notices = append(notices, damage.Error())
+		}
 	}
-	s.workspace = workspace.New(s.manager, tabIDs)
+	s.workspace = workspace.New(s.manager, options)
 	if err := s.saver.restore(s.workspace); errors.Is(err, store.ErrNewer) {
 		return nil, stateError(err)
 	} else if err != nil {

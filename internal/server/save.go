@@ -16,6 +16,7 @@ import (
 const (
 	tabsFile, tabsVersion = "tabs.json", 1
 	tabIDsFile            = "tab-ids.json"
+	sessionIDsFile        = "session-ids.json"
 	// saveSpacing is the least time between two saves.
 	saveSpacing = 25 * time.Millisecond
 	// syncAfter is how long a saved change may wait before it is safe from a power cut.

@@ -13,7 +13,7 @@ func wrap(i, n int) int { return (i%n + n) % n }
 
 func onlyOnePane() error { return Refuse(fault.Unsupported, "this tab has only one pane") }
 
-// RenameTab names a pane's tab. With no name it takes its focused terminal's title.
+// RenameTab names a pane's tab. With no name it takes the title of its oldest pane.
 func (w *Workspace) RenameTab(id terminals.ID, name string) error {
 	return w.edit(id, func(p *pane) error {
 		p.tab.name = name
@@ -24,10 +24,7 @@ func (w *Workspace) RenameTab(id terminals.ID, name string) error {
 // MoveTab moves a pane's tab so many places to the right, as far as the ends.
 func (w *Workspace) MoveTab(id terminals.ID, step int) error {
 	return w.edit(id, func(p *pane) error {
-		t, s := p.tab, p.tab.session
-		to := min(max(t.index+step, 0), len(s.tabs)-1)
-		s.tabs = slices.Insert(without(s.tabs, t), to, t)
-		s.renumber()
+		w.putTab(p.tab, p.tab.session, p.tab.index+step)
 		return nil
 	})
 }
@@ -108,7 +105,7 @@ func (w *Workspace) BreakOut(id terminals.ID) error {
 		w.newTab(t.session, p, t.area)
 		for _, c := range w.clients {
 			if c.focus == p {
-				c.lastTab = t
+				c.noteVisit()
 			}
 		}
 		return nil

@@ -9,15 +9,19 @@ import (
 	"berth/terminals"
 )
 
+// ClientID tells apart the clients of one server, from 1.
+type ClientID uint64
+
 // Client is one attached screen's place in the workspace. It is safe for concurrent use.
 type Client struct {
 	w    *Workspace
+	id   ClientID
 	wake chan struct{}
 
 	// Guarded by w.mu.
 	area     layout.Rect
 	focus    *pane // nil only while there are no tabs
-	lastTab  *tab  // may have been removed, and then has no focus
+	visits   map[*session]visit
 	used     uint64
 	away     bool // the outer terminal has lost the focus
 	stale    bool // the last View is out of date
@@ -25,18 +29,54 @@ type Client struct {
 	requests []Request
 }
 
+// visit is what a client remembers of a session. Its tabs may have gone since.
+type visit struct {
+	tab, lastTab *tab
+	used         uint64
+}
+
 // Attach adds a client that has this much room for panes. It starts on the terminal or, if there
 // is no such, on the one used last.
 func (w *Workspace) Attach(size vt.Size, start terminals.ID) *Client {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	c := &Client{w: w, wake: make(chan struct{}, 1), area: areaOf(size), used: w.tick(), alerts: w.unread}
+	w.attached++
+	c := &Client{
+		w: w, id: w.attached, wake: make(chan struct{}, 1),
+		area: areaOf(size), visits: map[*session]visit{}, used: w.tick(), alerts: w.unread,
+	}
 	w.clients, w.unread = append(w.clients, c), nil
 	if p := cmp.Or(w.panes[start], w.start()); p != nil {
 		c.enter(p)
 	}
 	w.changed()
 	return c
+}
+
+// ID returns the client's id.
+func (c *Client) ID() ClientID { return c.id }
+
+// Attachment is a client at one moment.
+type Attachment struct {
+	Client *Client
+	// Focus is zero while there are no tabs.
+	Focus Target
+	// Size is its room for panes.
+	Size vt.Size
+}
+
+// Clients describes the clients, the one used last first.
+func (w *Workspace) Clients() (all []Attachment) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, c := range slices.SortedFunc(slices.Values(w.clients), func(a, b *Client) int { return cmp.Compare(b.used, a.used) }) {
+		described := Attachment{Client: c, Size: vt.Size{Cols: c.area.W, Rows: c.area.H}}
+		if c.focus != nil {
+			described.Focus = c.focus.target(PaneLevel)
+		}
+		all = append(all, described)
+	}
+	return all
 }
 
 // Detach removes the client. Its terminals take the size of whoever else shows them.
@@ -113,6 +153,9 @@ func (w *Workspace) latest(match func(*Client) bool) (found *Client) {
 
 func anyClient(*Client) bool { return true }
 
+// clientOr returns the client or, for nil, the one used last, if any.
+func (w *Workspace) clientOr(c *Client) *Client { return cmp.Or(c, w.latest(anyClient)) }
+
 // latestOn returns the client that sizes a tab, or nil if none shows it.
 func (w *Workspace) latestOn(t *tab) *Client {
 	return w.latest(func(c *Client) bool { return c.focus != nil && c.focus.tab == t })
@@ -127,11 +170,42 @@ func (c *Client) shows(p *pane) bool {
 }
 
 func (c *Client) enter(p *pane) {
-	if c.focus != nil && c.focus.tab != p.tab {
-		c.lastTab = c.focus.tab
-	}
 	c.focus = p
+	c.noteVisit()
 	c.w.visit(p)
+}
+
+// noteVisit follows any change to the client's focus, or to the tab or session that that is in.
+func (c *Client) noteVisit() {
+	t := c.focus.tab
+	now := c.visitTo(t.session)
+	if now.tab != t {
+		now.tab, now.lastTab = t, now.tab
+	}
+	now.used = c.w.tick()
+	c.visits[t.session] = now
+}
+
+// visitTo returns what a client, which may be nil, remembers of a session, without tabs that have left it.
+func (c *Client) visitTo(s *session) (found visit) {
+	if c != nil {
+		found = c.visits[s]
+	}
+	if !s.holds(found.tab) {
+		found.tab = nil
+	}
+	if !s.holds(found.lastTab) {
+		found.lastTab = nil
+	}
+	return found
+}
+
+// session returns the one that the client is in, or nil while there are no tabs.
+func (c *Client) session() *session {
+	if c.focus == nil {
+		return nil
+	}
+	return c.focus.tab.session
 }
 
 func (c *Client) alert(alert Alert) {

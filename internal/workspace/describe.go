@@ -14,10 +14,11 @@ type Pane struct {
 	// Tab is the index of its tab, and TabName the name a person gave that tab, if any.
 	Tab     int
 	TabName string
+	Session Session
 }
 
 func (p *pane) describe(area layout.Rect) Pane {
-	return Pane{p.terminal, p.info, area, p.status(), p.tab.index, p.tab.name}
+	return Pane{p.terminal, p.info, area, p.status(), p.tab.index, p.tab.name, p.tab.session.describe()}
 }
 
 // TabTree is a tab with all its panes, hidden ones included, in reading order.
@@ -31,9 +32,10 @@ type TabTree struct {
 
 // SessionTree is a session with all its tabs.
 type SessionTree struct {
-	ID   SessionID
-	Name string
+	Session
 	Tabs []TabTree
+	// Current is the index of the tab used last.
+	Current int
 }
 
 // Tree describes the whole workspace. Each pane's area has the size that its terminal has.
@@ -55,7 +57,7 @@ func (w *Workspace) describe() (sessions []SessionTree) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, s := range w.sessions {
-		tree := SessionTree{ID: s.id, Name: s.name}
+		tree := SessionTree{Session: s.describe(), Current: s.lastUsedTab(nil).index}
 		for _, t := range s.tabs {
 			tree.Tabs = append(tree.Tabs, w.describeTab(t))
 		}

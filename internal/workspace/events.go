@@ -18,8 +18,12 @@ func (w *Workspace) observe(event terminals.Event) {
 	if event.Terminal == nil {
 		return
 	}
+	var from origin
+	if event.Kind == terminals.Opened {
+		from = originOf(event.Terminal.Spec())
+	}
 	w.mu.Lock()
-	rearranged := w.follow(event)
+	rearranged := w.follow(event, from)
 	w.mu.Unlock()
 	if rearranged {
 		w.settle()
@@ -28,13 +32,16 @@ func (w *Workspace) observe(event terminals.Event) {
 
 // The rest of this file needs mu held.
 
-// follow reports whether a pane came or went.
-func (w *Workspace) follow(event terminals.Event) (rearranged bool) {
+// follow reports whether a pane came or went. The origin is that of a terminal that opens.
+func (w *Workspace) follow(event terminals.Event, from origin) (rearranged bool) {
 	id := event.Terminal.ID()
 	switch p := w.panes[id]; {
 	case event.Kind == terminals.Opened:
 		spec := event.Terminal.Spec()
-		w.place(w.add(event.Terminal), w.placementOf(spec))
+		p = w.add(event.Terminal)
+		place := w.placementOf(p)
+		place.origin = from
+		w.place(p, place)
 		if spec.Env.Far == nil {
 			w.remember(spec.Dir)
 		}

@@ -43,7 +43,7 @@ func (w *Workspace) LastTab(from terminals.ID, c *Client) (terminals.ID, error) 
 	return w.find(from, Refuse(fault.NoTerminal, "no last tab"), func(p *pane) *pane {
 		last := p.tab.session.lastUsedTab(p.tab)
 		if c != nil {
-			last = c.lastTab
+			last = c.visitTo(p.tab.session).lastTab
 		}
 		if last == nil || last == p.tab {
 			return nil

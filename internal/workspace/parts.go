@@ -11,28 +11,10 @@ import (
 	"berth/terminals"
 )
 
-// SessionID names a session, as s1, s2 and so on. Ids are never reused.
-type SessionID uint64
-
-func (id SessionID) String() string { return "s" + strconv.FormatUint(uint64(id), 10) }
-
 // TabID names a tab, as w1, w2 and so on. Ids are never reused.
 type TabID uint64
 
 func (id TabID) String() string { return "w" + strconv.FormatUint(uint64(id), 10) }
-
-// The session that every workspace has.
-const (
-	mainID   SessionID = 1
-	mainName           = "main"
-)
-
-// A session is a named list of tabs. Workspace.mu guards it, and tabs and panes too.
-type session struct {
-	id   SessionID
-	name string
-	tabs []*tab
-}
 
 type tab struct {
 	id      TabID
@@ -42,7 +24,9 @@ type tab struct {
 	tree    *layout.Tree[terminals.ID]
 	// focus is the pane used last by anyone, where a client that enters the tab starts. It is nil
 	// once the tab has been removed.
-	focus  *pane
+	focus *pane
+	// lead is its oldest pane, whose title it takes unless it has a name.
+	lead   *pane
 	zoomed bool
 	used   uint64
 	// area is the tab's size: that of the client that showed it last or, if none has, what it was opened with.
@@ -63,23 +47,7 @@ type pane struct {
 	output, bell, finished bool
 }
 
-func (t *tab) title() string { return cmp.Or(t.name, t.focus.info.Title) }
-
-func (s *session) renumber() {
-	for i, t := range s.tabs {
-		t.index = i
-	}
-}
-
-// lastUsedTab returns the session's tab that was used last, leaving one out. It may return nil.
-func (s *session) lastUsedTab(except *tab) (found *tab) {
-	for _, t := range s.tabs {
-		if t != except && (found == nil || t.used > found.used) {
-			found = t
-		}
-	}
-	return found
-}
+func (t *tab) title() string { return cmp.Or(t.name, t.lead.info.Title) }
 
 func lastUsed(panes []*pane) *pane {
 	if len(panes) == 0 {
@@ -103,6 +71,13 @@ func (w *Workspace) tabs() iter.Seq[*tab] {
 
 // panesOf returns a tab's panes in reading order, which is also how they are numbered.
 func (w *Workspace) panesOf(t *tab) []*pane { return w.panesByID(t.tree.Panes()) }
+
+// regroup follows any change to which panes a tab has.
+func (w *Workspace) regroup(t *tab) {
+	t.lead = w.panes[slices.Min(t.tree.Panes())]
+	w.updateStatus(t)
+	w.resizeLater(t)
+}
 
 func (w *Workspace) panesByID(ids []terminals.ID) []*pane {
 	panes := make([]*pane, len(ids))
@@ -131,5 +106,5 @@ func (w *Workspace) visit(p *pane) {
 		w.resizeLater(p.tab)
 	}
 	p.used, w.last = w.tick(), p.info.ID
-	p.tab.used = p.used
+	p.tab.used, p.tab.session.used = p.used, p.used
 }

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"slices"
 
 	"berth/internal/fault"
 	"berth/internal/layout"
@@ -13,12 +12,20 @@ import (
 // Placement is where Spawn puts a terminal.
 type Placement struct {
 	// Beside is the pane to split or, for a new tab, one whose tab's session and size it takes.
-	// It is zero only while there are no tabs.
+	// Without one, the tab joins its project's session and has the size of the terminal's spec.
 	Beside terminals.ID
 	// Cut is nil for a new tab.
 	Cut *layout.Cut
 	// TabName names a new tab.
 	TabName string
+	// NewSession, if set, is made for the new tab.
+	NewSession *NewSession
+}
+
+// NewSession describes a session to make. It becomes the session of a project that has none yet.
+type NewSession struct {
+	// Name must be free. Root is by default the project of its first terminal, or else that one's directory.
+	Name, Root string
 }
 
 // placement is a Placement for any terminal, however it was opened.
@@ -27,6 +34,9 @@ type placement struct {
 	// size is that of a new tab, and zero for the default. With asked, it was asked for by name.
 	size  vt.Size
 	asked bool
+	// session is the name or id of the one that a request has asked for.
+	session string
+	origin  origin
 }
 
 // Spawn starts a terminal that owns no key and is never swept, and gives it a pane. It moves no focus.
@@ -46,27 +56,36 @@ func (w *Workspace) Spawn(spec terminals.Spec, where Placement) (*terminals.Term
 			return nil, err
 		}
 	}
-	w.expect(&place)
-	defer w.expect(nil)
+	if err := w.expect(&place); err != nil {
+		return nil, err
+	}
+	defer func() { _ = w.expect(nil) }()
 	spec.ByPerson, spec.Size, spec.Place = true, place.size, terminals.Place{Beside: where.Beside}
 	return w.manager.Spawn(spec)
 }
 
-func (w *Workspace) expect(place *placement) {
+func (w *Workspace) expect(place *placement) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if place != nil && place.NewSession != nil {
+		if err := w.checkFree(place.NewSession.Name); err != nil {
+			return err
+		}
+	}
 	w.spawned = place
+	return nil
 }
 
 // The rest of this file needs mu held.
 
 // placementOf says where a terminal that has just opened goes. Of a person's terminals only those of
-// Spawn name a neighbour, and one Spawn goes at a time.
-func (w *Workspace) placementOf(spec terminals.Spec) placement {
-	if w.spawned != nil && spec.ByPerson && spec.Place.Beside == w.spawned.Beside {
+// Spawn own no key, and one Spawn goes at a time.
+func (w *Workspace) placementOf(p *pane) placement {
+	spec := p.terminal.Spec()
+	if w.spawned != nil && spec.ByPerson && !p.info.Owner && spec.Place.Beside == w.spawned.Beside {
 		return *w.spawned
 	}
-	place := placement{Placement: Placement{Beside: spec.Place.Beside}, size: spec.Size, asked: !spec.ByPerson}
+	place := placement{Placement: Placement{Beside: spec.Place.Beside}, size: spec.Size, asked: !spec.ByPerson, session: spec.Place.Session}
 	switch spec.Place.Split {
 	case terminals.SplitRight:
 		place.Cut = &layout.Cut{Axis: layout.Columns}
@@ -89,15 +108,13 @@ func (w *Workspace) place(p *pane, place placement) {
 	if place.asked {
 		p.asked = place.size
 	}
-	beside, s := w.panes[place.Beside], w.sessions[0]
-	if beside == nil && place.Cut != nil {
+	beside := w.panes[place.Beside]
+	if beside == nil && place.Cut != nil && w.start() != nil {
 		beside = w.start()
-	}
-	if beside != nil {
-		s = beside.tab.session
+		place.Beside = beside.info.ID
 	}
 	if place.Cut == nil || beside == nil || !beside.canSplit(*place.Cut) {
-		w.newTab(s, p, areaOf(cmp.Or(place.size, defaultSize))).name = place.TabName
+		w.newTab(w.sessionFor(place), p, areaOf(cmp.Or(place.size, defaultSize))).name = place.TabName
 		return
 	}
 	t := beside.tab
@@ -106,31 +123,29 @@ func (w *Workspace) place(p *pane, place placement) {
 	}
 	p.tab, t.zoomed = t, false
 	t.tree.Split(t.area, beside.info.ID, p.info.ID, *place.Cut)
-	w.updateStatus(t)
-	w.resizeLater(t)
+	w.regroup(t)
 }
 
 func (p *pane) canSplit(cut layout.Cut) bool { return p.tab.tree.CanSplit(p.tab.area, p.info.ID, cut) }
 
 func (w *Workspace) newTab(s *session, p *pane, area layout.Rect) *tab {
-	p.tab = &tab{id: TabID(w.tabIDs.Next()), tree: layout.New(p.info.ID), focus: p, area: area}
+	p.tab = &tab{id: TabID(w.options.TabIDs.Next()), tree: layout.New(p.info.ID), focus: p, area: area}
 	w.appendTab(s, p.tab)
-	w.resizeLater(p.tab)
 	return p.tab
 }
 
 func (w *Workspace) appendTab(s *session, t *tab) {
 	t.session, t.index = s, len(s.tabs)
 	s.tabs = append(s.tabs, t)
-	w.updateStatus(t)
+	w.regroup(t)
 }
 
 // takeOut takes a pane out of its tab, and removes the tab if that leaves it empty.
 func (w *Workspace) takeOut(p *pane) {
 	t := p.tab
 	if t.tree.Single() {
-		t.session.tabs, t.focus = slices.Delete(t.session.tabs, t.index, t.index+1), nil
-		t.session.renumber()
+		w.dropTab(t)
+		t.focus = nil
 		return
 	}
 	t.tree.Remove(p.info.ID)
@@ -138,11 +153,10 @@ func (w *Workspace) takeOut(p *pane) {
 		t.focus, t.zoomed = lastUsed(w.panesOf(t)), false
 	}
 	t.zoomed = t.zoomed && !t.tree.Single()
-	w.updateStatus(t)
-	w.resizeLater(t)
+	w.regroup(t)
 }
 
-// remove forgets a pane. Clients on it go to its tab's next pane, else back to their last tab.
+// remove forgets a pane, and moves on the clients that were on it.
 func (w *Workspace) remove(p *pane) {
 	w.takeOut(p)
 	delete(w.panes, p.info.ID)
@@ -150,16 +164,24 @@ func (w *Workspace) remove(p *pane) {
 		if client.focus != p {
 			continue
 		}
-		next := p.tab.focus
-		if next == nil && client.lastTab != nil {
-			next = client.lastTab.focus
+		if client.focus = w.focusAfter(p.tab, client); client.focus != nil {
+			client.noteVisit()
+			if w.last == p.info.ID {
+				w.visit(client.focus)
+			}
 		}
-		if tabs := p.tab.session.tabs; next == nil && len(tabs) > 0 {
-			next = tabs[max(p.tab.index-1, 0)].focus
-		}
-		client.focus = next
-		if next != nil && w.last == p.info.ID {
-			w.visit(next)
-		}
+	}
+}
+
+// focusAfter returns where a client goes whose pane has left a tab: to the tab's next pane, else
+// back to its last tab, else to the tab before, else to the session used last.
+func (w *Workspace) focusAfter(t *tab, c *Client) *pane {
+	switch s := t.session; {
+	case t.focus != nil:
+		return t.focus
+	case len(s.tabs) == 0:
+		return w.focusOutside(s, c)
+	default:
+		return cmp.Or(c.visitTo(s).lastTab, s.tabs[max(t.index-1, 0)]).focus
 	}
 }

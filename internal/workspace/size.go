@@ -40,7 +40,7 @@ func (w *Workspace) AskSize(id terminals.ID, size vt.Size) {
 
 // settle does what a change leaves to be done outside the lock.
 func (w *Workspace) settle() {
-	_ = w.tabIDs.Flush() // the tabs' own file fails on the same disk, and that is reported
+	_, _ = w.options.SessionIDs.Flush(), w.options.TabIDs.Flush() // the tabs' own file fails on the same disk, and that is reported
 	w.sizing.Lock()
 	defer w.sizing.Unlock()
 	for _, due := range w.takeResizes() {

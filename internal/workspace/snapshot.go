@@ -25,6 +25,11 @@ type Snapshot struct {
 type SavedSession struct {
 	ID   SessionID  `json:"id"`
 	Name store.Text `json:"name"`
+	Root store.Text `json:"root,omitzero"`
+	// OfProject is Session.OfProject.
+	OfProject bool `json:"of_project,omitzero"`
+	// Used orders the sessions, and the tabs, by when they were used last.
+	Used uint64 `json:"used,omitzero"`
 }
 
 // SavedTab is one tab of a Snapshot.
@@ -34,6 +39,7 @@ type SavedTab struct {
 	Name    store.Text   `json:"name,omitzero"`
 	Focus   uint64       `json:"focus"`
 	Zoomed  bool         `json:"zoomed,omitzero"`
+	Used    uint64       `json:"used,omitzero"`
 	Cols    int          `json:"cols,omitzero"`
 	Rows    int          `json:"rows,omitzero"`
 	Layout  layout.Saved `json:"layout"`
@@ -54,12 +60,12 @@ func (w *Workspace) Snapshot() Snapshot {
 	defer w.mu.Unlock()
 	snapshot := Snapshot{Focus: uint64(w.last), Recent: store.Texts(w.recent)}
 	for _, s := range w.sessions {
-		snapshot.Sessions = append(snapshot.Sessions, SavedSession{s.id, store.Text(s.name)})
+		snapshot.Sessions = append(snapshot.Sessions, SavedSession{s.id, store.Text(s.name), store.Text(s.root), s.ofProject, s.used})
 	}
 	for t := range w.tabs() {
 		saved := SavedTab{
 			ID: t.id, Session: t.session.id, Name: store.Text(t.name), Focus: uint64(t.focus.info.ID), Zoomed: t.zoomed,
-			Cols: t.area.W, Rows: t.area.H, Layout: t.tree.Save(),
+			Used: t.used, Cols: t.area.W, Rows: t.area.H, Layout: t.tree.Save(),
 		}
 		for _, p := range w.panesOf(t) {
 			if p.asked != (vt.Size{}) {
@@ -72,16 +78,18 @@ func (w *Workspace) Snapshot() Snapshot {
 }
 
 // Restore arranges the terminals that the manager has recovered. Panes whose terminal is gone are
-// left out, and terminals that the snapshot does not know get tabs at the end. It resizes and
+// left out, and terminals that the snapshot does not know join their sessions as new ones do. It resizes and
 // writes nothing: call Resume once the manager runs.
 func (w *Workspace) Restore(snapshot Snapshot) {
 	var recovered []*pane
+	origins := map[*pane]origin{}
 	for _, terminal := range w.manager.List() {
 		recovered = append(recovered, &pane{terminal: terminal, info: terminal.Info(), asked: screenSize(terminal)})
+		origins[recovered[len(recovered)-1]] = originOf(terminal.Spec())
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.restore(snapshot, recovered)
+	w.restore(snapshot, recovered, origins)
 }
 
 // Resume gives the restored terminals their sizes, and has the tabs' new ids saved.
@@ -97,7 +105,7 @@ func (w *Workspace) Resume() {
 // The rest of this file needs mu held.
 
 // restore takes panes whose asked size is the one that their terminal has.
-func (w *Workspace) restore(snapshot Snapshot, recovered []*pane) {
+func (w *Workspace) restore(snapshot Snapshot, recovered []*pane, origins map[*pane]origin) {
 	unplaced := map[terminals.ID]*pane{}
 	for _, p := range recovered {
 		if w.panes[p.info.ID] == nil {
@@ -110,25 +118,33 @@ func (w *Workspace) restore(snapshot Snapshot, recovered []*pane) {
 	}
 	sessions := w.restoreSessions(snapshot.Sessions)
 	for _, saved := range snapshot.Tabs {
-		w.tabIDs.Skip(uint64(saved.ID))
+		w.options.TabIDs.Skip(uint64(saved.ID))
 	}
 	taken := map[TabID]bool{0: true}
 	for _, saved := range snapshot.Tabs {
 		if tree := layout.Restore(saved.Layout, claim); tree != nil {
 			if taken[saved.ID] {
-				saved.ID = TabID(w.tabIDs.Next())
+				saved.ID = TabID(w.options.TabIDs.Next())
 			}
 			taken[saved.ID] = true
-			w.restoreTab(cmp.Or(sessions[saved.Session], w.sessions[0]), saved, tree)
+			s, home := sessions[saved.Session], origins[w.panes[tree.Panes()[0]]].home
+			if s == nil {
+				s = w.mainSession(home)
+			}
+			s.root = cmp.Or(s.root, home)
+			w.restoreTab(s, saved, tree)
 		}
 	}
 	for _, p := range recovered {
 		if unplaced[p.info.ID] != nil {
-			w.newTab(w.sessions[0], p, areaOf(p.asked))
+			w.newTab(w.sessionFor(placement{origin: origins[p]}), p, areaOf(p.asked))
 		}
 	}
+	w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return len(s.tabs) == 0 })
 	if w.last = terminals.ID(snapshot.Focus); w.panes[w.last] != nil {
-		w.panes[w.last].tab.used = w.tick()
+		t := w.panes[w.last].tab
+		t.used = w.tick()
+		t.session.used = t.used
 	}
 	for _, dir := range slices.Backward(snapshot.Recent) {
 		w.remember(string(dir))
@@ -137,18 +153,22 @@ func (w *Workspace) restore(snapshot Snapshot, recovered []*pane) {
 }
 
 func (w *Workspace) restoreSessions(saved []SavedSession) map[SessionID]*session {
-	byID := map[SessionID]*session{mainID: w.sessions[0]}
+	byID := map[SessionID]*session{}
 	for _, s := range saved {
-		if s.ID != 0 && byID[s.ID] == nil {
-			byID[s.ID] = &session{id: s.ID, name: string(s.Name)}
-			w.sessions = append(w.sessions, byID[s.ID])
+		w.options.SessionIDs.Skip(uint64(s.ID))
+		if s.ID == 0 || byID[s.ID] != nil || w.checkFree(string(s.Name)) != nil {
+			continue
 		}
+		root := string(s.Root)
+		byID[s.ID] = &session{id: s.ID, name: string(s.Name), root: root, ofProject: s.OfProject && w.sessionOfProject(root) == nil, used: s.Used}
+		w.sessions, w.clock = append(w.sessions, byID[s.ID]), max(w.clock, s.Used)
 	}
 	return byID
 }
 
 func (w *Workspace) restoreTab(s *session, saved SavedTab, tree *layout.Tree[terminals.ID]) {
-	t := &tab{id: saved.ID, name: string(saved.Name), tree: tree}
+	t := &tab{id: saved.ID, name: string(saved.Name), tree: tree, used: saved.Used}
+	w.clock = max(w.clock, t.used)
 	for _, p := range w.panesOf(t) {
 		p.tab = t
 		if t.focus == nil || uint64(p.info.ID) == saved.Focus {
@@ -170,7 +190,6 @@ func (w *Workspace) restoreTab(s *session, saved SavedTab, tree *layout.Tree[ter
 		}
 	}
 	w.appendTab(s, t)
-	w.resizeLater(t)
 }
 
 // inferArea gives a tab that was saved without a size the one that its terminals fill, and returns

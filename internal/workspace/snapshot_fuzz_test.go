@@ -21,8 +21,8 @@ func FuzzSavedTabs(f *testing.F) {
 		if json.Unmarshal(data, &snapshot) != nil {
 			return
 		}
-		w := empty(&store.Counter{})
-		w.restore(snapshot, []*pane{barePane(1), barePane(2), barePane(3), barePane(4)})
+		w := empty(Options{SessionIDs: &store.Counter{}, TabIDs: &store.Counter{}})
+		w.restore(snapshot, []*pane{barePane(1), barePane(2), barePane(3), barePane(4)}, nil)
 		require.Len(t, w.describe(), len(w.sessions))
 		require.NoError(t, sound(w))
 		_, err := json.Marshal(w.Snapshot())

@@ -2,14 +2,13 @@ package workspace
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/project"
 	"berth/terminals"
 )
 
@@ -83,8 +82,9 @@ func (w *Workspace) Resolve(word string, caller Caller) (Target, error) {
 	}
 	ids, named, sessions, paths := w.candidates(word)
 	var own, all []Target
+	projectOf := func(dir string) string { return cmp.Or(project.Find(dir, caller.Home), dir) }
 	for _, p := range named { // it reads the disk, so the lock is not held
-		if all = append(all, p.Target); p.dir != "" && project(p.dir, caller.Home) == project(caller.Dir, caller.Home) {
+		if all = append(all, p.Target); p.dir != "" && projectOf(p.dir) == projectOf(caller.Dir) {
 			own = append(own, p.Target)
 		}
 	}
@@ -109,22 +109,6 @@ func ambiguous(word string, matches []Target) error {
 		WithHint("Give one of these ids. 'berth tree' shows what they are.")
 }
 
-// project returns the nearest folder upwards that has a berth.toml or is a git work tree or, if
-// there is none, the directory itself.
-func project(dir, home string) string {
-	if resolved, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolved
-	}
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		for _, sign := range []string{"berth.toml", ".git"} {
-			if _, err := os.Lstat(filepath.Join(at, sign)); err == nil && at != home {
-				return at
-			}
-		}
-	}
-	return dir
-}
-
 // namedPane is a dedicated terminal. Its dir is empty on another machine.
 type namedPane struct {
 	Target
@@ -136,15 +120,16 @@ func (w *Workspace) candidates(word string) (ids []Target, named []namedPane, se
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, s := range w.sessions {
-		current := s.lastUsedTab(nil)
-		if current != nil && s.id.String() == word {
-			ids = append(ids, current.focus.target(SessionLevel))
+		if s.id.String() == word {
+			ids = append(ids, s.target())
 		}
-		if current != nil && s.name == word {
-			sessions = append(sessions, current.focus.target(SessionLevel))
+		if s.name == word {
+			sessions = append(sessions, s.target())
 		}
-		if rest, ok := strings.CutPrefix(word, s.name+":"); ok {
-			paths = append(paths, w.within(s, rest)...)
+		for _, head := range slices.Compact([]string{s.id.String(), s.name}) {
+			if rest, ok := strings.CutPrefix(word, head+":"); ok {
+				paths = append(paths, w.within(s, rest)...)
+			}
 		}
 	}
 	for t := range w.tabs() {

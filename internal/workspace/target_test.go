@@ -30,7 +30,7 @@ func TestTargets(t *testing.T) {
 	}
 	one := func(id uint64) layout.Saved { return layout.Saved{Terminal: id} }
 	w.restore(Snapshot{
-		Sessions: []SavedSession{{2, "api"}}, Focus: 10,
+		Sessions: []SavedSession{{ID: 1, Name: "main"}, {ID: 2, Name: "api"}}, Focus: 10,
 		Tabs: []SavedTab{
 			{ID: 1, Name: "editor", Focus: 2, Layout: layout.Saved{Columns: []layout.Saved{one(1), one(2)}}},
 			{ID: 2, Name: "v1.2", Layout: one(3)},
@@ -38,7 +38,7 @@ func TestTargets(t *testing.T) {
 			{ID: 4, Session: 2, Name: "2", Layout: one(9)},
 			{ID: 5, Session: 2, Layout: one(10)},
 		},
-	}, panes)
+	}, panes, nil)
 
 	for _, c := range []struct{ from, word, want string }{
 		{"a", "t3", "terminal t3"},
@@ -52,6 +52,7 @@ func TestTargets(t *testing.T) {
 		{"b", "api", "session t10"},
 		{"a", "main:1", "terminal t5"},
 		{"a", "main:2", "tab t3"},
+		{"a", "s2:1", "tab t9"},
 		{"a", "api:2", "tab t10"},
 		{"a", "api:shell", "tab t10"},
 		{"a", "main:shell", "main:shell could be any of w6, w7, w8"},

@@ -27,9 +27,13 @@ type bare struct {
 }
 
 func newBare(t testing.TB) *bare {
-	b := &bare{Workspace: empty(newCounter(t)), sizes: map[*terminals.Terminal]vt.Size{}}
+	b := &bare{Workspace: empty(newOptions(t)), sizes: map[*terminals.Terminal]vt.Size{}}
 	b.resize = func(terminal *terminals.Terminal, size vt.Size) { b.sizes[terminal] = size }
 	return b
+}
+
+func newOptions(t testing.TB) Options {
+	return Options{SessionIDs: newCounter(t), TabIDs: newCounter(t)}
 }
 
 func newCounter(t testing.TB) *store.Counter {
@@ -193,6 +197,16 @@ func sound(w *Workspace) error {
 			return fmt.Errorf("tab %s has the wrong index, focus or id", t.id)
 		}
 		ids[t.id] = true
+	}
+	for _, s := range w.sessions {
+		if len(s.tabs) == 0 || w.sessionWithName(s.name) != s || s.ofProject && w.sessionOfProject(s.root) != s {
+			return fmt.Errorf("session %s is empty, or has another's name or project", s.id)
+		}
+	}
+	for _, c := range w.clients {
+		if c.focus != nil && (w.panes[c.focus.info.ID] != c.focus || c.session().tabFor(c) != c.focus.tab) {
+			return fmt.Errorf("client %d is on a pane that is gone, or remembers another tab", c.id)
+		}
 	}
 	if placed != len(w.panes) {
 		return fmt.Errorf("%d of %d panes are placed", placed, len(w.panes))

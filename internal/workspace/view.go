@@ -3,15 +3,19 @@ package workspace
 import (
 	"berth/internal/layout"
 	"berth/internal/vt"
+	"berth/terminals"
 )
 
 // Tab is a tab as the bar shows it.
 type Tab struct {
+	ID     TabID
 	Index  int
 	Title  string
 	Status Status
 	// Program is what a person runs in its focused terminal, if that is known.
 	Program string
+	// Focus is its focused pane.
+	Focus terminals.ID
 }
 
 // View is what one client should show. Its panes and borders tile the client's room exactly.
@@ -25,6 +29,8 @@ type View struct {
 	// Tabs are those around the current one, out of the Count that its session has.
 	Tabs  []Tab
 	Count int
+	// Sessions counts them all. The client's own is Focus.Session, and Workspace.Sessions has the others.
+	Sessions int
 	// Attention counts the tabs that need it.
 	Attention int
 	Alerts    []Alert
@@ -54,10 +60,8 @@ func (c *Client) View(reach int) View {
 	}
 	t, tabs := c.focus.tab, c.focus.tab.session.tabs
 	c.arrange(&view)
-	view.Count = len(tabs)
-	for _, near := range tabs[max(t.index-reach, 0):min(t.index+reach+1, len(tabs))] {
-		view.Tabs = append(view.Tabs, Tab{Index: near.index, Title: near.title(), Status: near.status, Program: near.focus.info.Program})
-	}
+	view.Count, view.Sessions = len(tabs), len(w.sessions)
+	view.Tabs = outlineTabs(tabs[max(t.index-reach, 0):min(t.index+reach+1, len(tabs))])
 	for _, other := range tabs {
 		if other.status.Attention {
 			view.Attention++
@@ -70,6 +74,14 @@ func (c *Client) View(reach int) View {
 }
 
 // The rest of this file needs w.mu held.
+
+func outlineTabs(tabs []*tab) []Tab {
+	outlines := make([]Tab, len(tabs))
+	for i, t := range tabs {
+		outlines[i] = Tab{ID: t.id, Index: t.index, Title: t.title(), Status: t.status, Program: t.focus.info.Program, Focus: t.focus.info.ID}
+	}
+	return outlines
+}
 
 func (c *Client) arrange(view *View) {
 	t := c.focus.tab

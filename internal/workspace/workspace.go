@@ -23,7 +23,7 @@ const maxRecent = 50
 // Workspace is safe for concurrent use. Its locks are taken in the order of its fields.
 type Workspace struct {
 	manager *terminals.Manager
-	tabIDs  *store.Counter
+	options Options
 	stop    func()
 	resize  func(*terminals.Terminal, vt.Size)
 
@@ -33,7 +33,7 @@ type Workspace struct {
 	sizing sync.Mutex
 
 	mu sync.Mutex
-	// sessions is never empty.
+	// Each of the sessions has a tab.
 	sessions []*session
 	panes    map[terminals.ID]*pane
 	closing  map[terminals.ID]closingPane
@@ -44,6 +44,8 @@ type Workspace struct {
 	unsized []*tab
 	// clock orders uses: of two stamps taken from it, the larger is the later.
 	clock uint64
+	// attached counts the clients that there have been.
+	attached ClientID
 	// last is the terminal used last, where the next client starts; it may be gone.
 	last      terminals.ID
 	recent    []string // local directories, the newest first
@@ -53,16 +55,26 @@ type Workspace struct {
 	listeners []*func()
 }
 
-// New returns a workspace that follows the manager from now on, and numbers its tabs with the counter.
-func New(manager *terminals.Manager, tabIDs *store.Counter) *Workspace {
-	w := empty(tabIDs)
+// Options are what a workspace needs besides its terminals.
+type Options struct {
+	SessionIDs, TabIDs *store.Counter
+	// ProjectSessions reports whether each project gets a session of its own, as it does for nil.
+	ProjectSessions func() bool
+}
+
+// New returns a workspace that follows the manager from now on.
+func New(manager *terminals.Manager, options Options) *Workspace {
+	w := empty(options)
 	w.manager, w.stop = manager, manager.Observe(w.observe)
 	return w
 }
 
-func empty(tabIDs *store.Counter) *Workspace {
+func empty(options Options) *Workspace {
+	if options.ProjectSessions == nil {
+		options.ProjectSessions = func() bool { return true }
+	}
 	return &Workspace{
-		tabIDs: tabIDs, resize: (*terminals.Terminal).Resize, sessions: []*session{{id: mainID, name: mainName}},
+		options: options, resize: (*terminals.Terminal).Resize,
 		panes: map[terminals.ID]*pane{}, closing: map[terminals.ID]closingPane{},
 	}
 }
@@ -70,7 +82,7 @@ func empty(tabIDs *store.Counter) *Workspace {
 // Close stops following the manager.
 func (w *Workspace) Close() {
 	w.stop()
-	_ = w.tabIDs.Close() // see settle
+	_, _ = w.options.SessionIDs.Close(), w.options.TabIDs.Close() // see settle
 }
 
 // OnChange has changed called whenever a new Snapshot would differ. It is called with the

@@ -36,8 +36,8 @@ func TestASnapshotRestoresAroundTerminalsThatAreGoneOrNew(t *testing.T) {
 	}
 	size := vt.Size{Cols: 80, Rows: 23}
 
-	tabIDs := newCounter(t)
-	old := New(manager, tabIDs)
+	options := newOptions(t)
+	old := New(manager, options)
 	c := old.Attach(size, 0)
 	doomed, left := spawn(terminals.Place{}), spawn(terminals.Place{})
 	right := spawn(terminals.Place{Beside: left.ID(), Split: terminals.SplitRight})
@@ -55,7 +55,7 @@ func TestASnapshotRestoresAroundTerminalsThatAreGoneOrNew(t *testing.T) {
 	added := spawn(terminals.Place{})
 	var snapshot Snapshot
 	require.NoError(t, json.Unmarshal(saved, &snapshot))
-	w := New(manager, tabIDs)
+	w := New(manager, options)
 	defer w.Close()
 	w.Restore(snapshot)
 

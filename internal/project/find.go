@@ -1,0 +1,27 @@
+// Package project owns what a project is: the folder that a directory belongs to, and the name of
+// its session.
+package project
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// FileName is the name of the file that describes a project.
+const FileName = "berth.toml"
+
+// Find returns the nearest folder, from a canonical directory upwards, that has a berth.toml or is
+// a git work tree. The home folder is never one. It returns "" if there is none.
+func Find(dir, home string) string {
+	if resolved, err := filepath.EvalSymlinks(home); err == nil {
+		home = resolved
+	}
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		for _, sign := range []string{FileName, ".git"} {
+			if _, err := os.Lstat(filepath.Join(at, sign)); err == nil && at != home {
+				return at
+			}
+		}
+	}
+	return ""
+}
