@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"berth/internal/screenfile"
 	"berth/internal/testenv"
 	"berth/internal/vt"
 )
@@ -84,7 +85,7 @@ func (sb *sandbox) waitScreensSaved(texts map[string]string) {
 	dir := sb.info().StateDir
 	for terminal, text := range texts {
 		sb.eventually("the screen of "+terminal+" is saved", func() bool {
-			screen, err := vt.Restore(vt.Options{Scrollback: vt.DefaultScrollback}, []byte(sb.read(dir+"/terminals/"+terminal+".screen")))
+			screen, err := screenfile.Load(dir+"/terminals/"+terminal+".screen", vt.Options{Scrollback: vt.DefaultScrollback})
 			return err == nil && strings.Contains(string(screen.Freeze(true).Capture(vt.CaptureOptions{})), text)
 		})
 	}

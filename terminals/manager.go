@@ -129,7 +129,7 @@ func (m *Manager) Shutdown(keep bool) {
 	for _, t := range m.List() {
 		saving.Go(func() {
 			if keep {
-				t.saveScreen()
+				t.saveLastScreen()
 			}
 			t.end(ending.Reason, ending.Cause)
 		})

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"berth/internal/screenfile"
 	"berth/internal/store"
 	"berth/internal/vt"
 )
@@ -30,7 +31,7 @@ func (r *recovery) screen(t *Terminal) {
 		t.takeOver(r.handover.Terminals[t.id])
 	}
 	if handed, ok := r.handover.Terminals[t.id]; ok {
-		err = t.screen.Restore(handed.Screen)
+		err = t.screen.Restore(func(o vt.Options) (vt.Emulator, error) { return vt.Restore(o, handed.Screen) })
 	} else {
 		err = r.loadScreen(t)
 	}
@@ -38,8 +39,9 @@ func (r *recovery) screen(t *Terminal) {
 	case err == nil, errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, vt.ErrDamaged), errors.Is(err, errCrashing):
 		r.notice("the scrollback of terminal %s is lost: %v", t.id, store.SetAside(r.screenPath(t.id), err))
+	case errors.Is(err, store.ErrDamaged):
+		r.notice("terminal %s has lost a part of its screen: %v", t.id, err)
 	default:
-		t.saver.screenIsNewer = errors.Is(err, vt.ErrNewer)
 		r.notice("the scrollback of terminal %s could not be restored: %v", t.id, err)
 	}
 }
@@ -57,9 +59,5 @@ func (r *recovery) loadScreen(t *Terminal) error {
 		return errCrashing
 	}
 	_ = store.SaveFast(r.screenLoadPath(), formatVersion, next) // without it, a crash is unexplained
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return t.screen.Restore(data)
+	return t.screen.Restore(func(o vt.Options) (vt.Emulator, error) { return screenfile.Load(path, o) })
 }

@@ -11,6 +11,7 @@ import (
 	"berth/internal/environ"
 	"berth/internal/keeper"
 	"berth/internal/proc"
+	"berth/internal/screenfile"
 	"berth/internal/shell"
 	"berth/internal/store"
 	"berth/terminals/internal/lifecycle"
@@ -154,18 +155,10 @@ func (t *Terminal) forget() {
 func (m *Manager) removeFiles(ids ...ID) {
 	for _, id := range ids {
 		m.removeScreen(id)
-		m.remove(m.recordPath(id))
-	}
-}
-
-func (m *Manager) removeScreen(id ID) {
-	m.remove(m.screenPath(id), m.screenPath(id)+store.DamagedSuffix)
-}
-
-func (m *Manager) remove(paths ...string) {
-	for _, path := range paths {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(m.recordPath(id)); !errors.Is(err, fs.ErrNotExist) {
 			m.saved(err)
 		}
 	}
 }
+
+func (m *Manager) removeScreen(id ID) { m.saved(screenfile.Remove(m.screenPath(id))) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"berth/internal/memory"
+	"berth/internal/screenfile"
 	"berth/internal/store"
 	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
@@ -23,8 +24,8 @@ type saver struct {
 	mu sync.Mutex
 	// written is the record as it was written last, and synced as it last reached the disk.
 	written, synced savedTerminal
-	// screenIsNewer says that the screen's file is in a later format, and must be left alone.
-	screenIsNewer bool
+	// file is made at the first save of the screen.
+	file *screenfile.File
 	// retry is set while saving fails, and waits retryAfter, which doubles each time.
 	retry      *time.Timer
 	retryAfter time.Duration
@@ -74,7 +75,12 @@ func (t *Terminal) save() {
 
 // saveScreen saves the screen, and where the shell is, so that they survive a power cut. It comes
 // back after a failure, so that an idle screen is saved once the disk has room.
-func (t *Terminal) saveScreen() {
+func (t *Terminal) saveScreen() { t.saveScreenWith((*screenfile.File).Write) }
+
+// saveLastScreen is saveScreen for a server that is shutting down.
+func (t *Terminal) saveLastScreen() { t.saveScreenWith((*screenfile.File).WriteLast) }
+
+func (t *Terminal) saveScreenWith(write func(*screenfile.File, *vt.Snapshot) error) {
 	m, s, keep := t.manager, &t.saver, t.manager.settings().SaveContents
 	cwd, command := t.Cwd(), ""
 	if keep {
@@ -93,9 +99,13 @@ func (t *Terminal) saveScreen() {
 		}
 	}
 	if !keep {
+		s.file = nil
 		m.removeScreen(t.id) // there is one only just after the setting was changed
-	} else if !s.screenIsNewer {
-		err = cmp.Or(err, store.WriteFile(m.screenPath(t.id), screen.Read(&t.screen, vt.Emulator.Save)()))
+	} else {
+		if s.file == nil {
+			s.file = screenfile.New(m.screenPath(t.id))
+		}
+		err = cmp.Or(err, write(s.file, screen.Read(&t.screen, vt.Emulator.Snapshot)))
 	}
 	if m.saved(err); s.retry != nil {
 		s.retry.Stop()

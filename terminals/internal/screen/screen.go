@@ -86,8 +86,8 @@ func (s *Screen) options() vt.Options {
 	return options
 }
 
-// Restore replaces the emulator with a saved one, or returns why it could not.
-func (s *Screen) Restore(saved []byte) (err error) {
+// Restore replaces the emulator with the one that load gives, if any, and returns load's error.
+func (s *Screen) Restore(load func(vt.Options) (vt.Emulator, error)) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer func() {
@@ -95,8 +95,8 @@ func (s *Screen) Restore(saved []byte) (err error) {
 			err = vt.ErrDamaged
 		}
 	}()
-	restored, err := vt.Restore(s.options(), saved)
-	if err == nil {
+	restored, err := load(s.options())
+	if restored != nil {
 		s.emulator, s.reports = restored, []vt.Status{restored.Status()}
 	}
 	return err
