@@ -18,9 +18,17 @@ func inEachSetUp(t *testing.T, setUps map[string]setUp, test func(t *testing.T, 
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			sb := newShellSandbox(t, s.shell)
+			sb.needNewBash()
 			sb.startup(s.startup)
 			test(t, sb)
 		})
+	}
+}
+
+// needNewBash skips a test of bash's hooks where its bash is the one that comes with macOS.
+func (sb *sandbox) needNewBash() {
+	if sb.shell == "bash" && sb.tool("bash", "-c", "echo $((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))") != "1" {
+		sb.t.Skip("needs bash 5.1")
 	}
 }
 
@@ -81,7 +89,7 @@ func TestAliasesAndFunctionsLeaveBerthsCodeAlone(t *testing.T) {
 	}
 	const (
 		regular = "printf true kill read alias unalias stty cat rm"
-		special = regular + " export unset eval set trap return exec local declare typeset history jobs shopt setopt unsetopt " +
+		special = regular + " export unset eval set trap return exec local declare typeset history jobs bind shopt setopt unsetopt " +
 			"print emulate zle bindkey fc command source [ :"
 		wrong = `/bin/echo wrong NAME >>$HOME/wrong`
 	)
@@ -104,6 +112,7 @@ func TestAliasesAndFunctionsLeaveBerthsCodeAlone(t *testing.T) {
 		sb.expectRun(127, "nosuch: command not found\n", "--env", "e", "--", "nosuch")
 		sb.expectRun(1, "", "--env", "e", "--", "printenv", "P")
 		assert.Empty(t, sb.read(sb.home+"/wrong"))
+		assert.Contains(t, sb.ok("capture", "t1"), prompt+" exit 3\n")
 	})
 }
 
@@ -192,9 +201,8 @@ func TestBashsFirstPromptHookGetsThePipelinesStatuses(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)
 	sb.startup(`PROMPT_COMMAND='echo "${PIPESTATUS[*]}" >~/statuses'`)
-	if sb.run("-c", "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501))").code() != 0 {
-		t.Skip("needs bash 5.1")
-	}
+	sb.needNewBash()
+	sb.open()
 	sb.typeAndWait("false | true")
 	assert.Equal(t, "1 0\n", sb.read(sb.home+"/statuses"))
 }

@@ -25,6 +25,25 @@ func TestAReadOnlyPromptTakesRuns(t *testing.T) {
 	})
 }
 
+func TestBerthsKeyWaitsForAPromptThatCarriesNoMark(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.needNewBash()
+	sb.startup(`export PS1='$(sleep 0.2)` + prompt + ` '`)
+	sb.ok("run", "--no-wait", "--", "echo", "one")
+	sb.expectRun(0, "two\n", "--", "echo", "two")
+	assert.Contains(t, "\n"+sb.ok("capture", "t1"), "\n"+prompt+" echo one\none\n"+prompt+" echo two\ntwo\n")
+}
+
+func TestZshWithoutItsLineEditorTakesRuns(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "zsh")
+	sb.startup("unsetopt zle")
+	sb.expectRun(3, "ONE\n", "-c", "export V=one; echo ${(U)V}; exit 3")
+	sb.typeAndWait("true")
+	sb.expectRun(0, "one\n", "--", "printenv", "V")
+}
+
 func TestAnExportedPromptReachesChildrenUnmarked(t *testing.T) {
 	const startup = "export PS1 PS2='more> '"
 	inEachSetUp(t, map[string]setUp{"bash": {"bash", startup}, "zsh": {"zsh", startup}, "sh": {"sh", startup}}, func(t *testing.T, sb *sandbox) {
@@ -46,7 +65,7 @@ func TestAnExportedPromptReachesChildrenUnmarked(t *testing.T) {
 const bleStandIn = `BLE_VERSION=0 BLE_ATTACHED=1
 ble-edit/adjust-PS1() { hooks=("${PROMPT_COMMAND[@]}"); unset PROMPT_COMMAND; }
 ble-edit/restore-PS1() { PROMPT_COMMAND=("${hooks[@]}"); }
-ble-edit/content/reset-and-check-dirty() { _ble_edit_str=$1; }
+ble-edit/content/reset-and-check-dirty() { _ble_edit_str=$1; echo "$1" >~/line; }
 ble/widget/accept-line() { accepted=1; }
 ble-bind() { widget=$5; }
 blehook() { before=${1#PREEXEC+=}; }
@@ -73,15 +92,15 @@ ble-edit/adjust-PS1() { attach; [[ $editing ]] || { editing=1; PROMPT_COMMAND='u
 func TestALineEditorInPlaceOfReadlineTakesRuns(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)
+	sb.needNewBash()
 	sb.startup(bleStandIn)
 	sb.expectRun(0, "one\n", "--", "echo", "one")
 	sb.ok("send", "t1", "touch half")
 	sb.expectRun(1, "two\n", "-c", "echo two; false")
-	sb.eventually("the half-typed line has come back and been entered", func() bool {
-		sb.ok("send", "t1", "--enter", "")
-		_, err := os.Stat(sb.path("half"))
-		return err == nil
-	})
+	// berth's key waits for a pause in typing, so no key may come before that.
+	sb.eventually("the half-typed line has come back", func() bool { return sb.read(sb.home+"/line") == "touch half\n" })
+	sb.ok("send", "t1", "--enter", "")
+	sb.waitFile("half")
 }
 
 func TestSetEAfterATimeoutKeepsTheShell(t *testing.T) {

@@ -134,7 +134,7 @@ func (d *driver) shellExited(status keeper.Status) {
 	switch {
 	case d.life.Phase() >= lifecycle.Prompted:
 		reason := lifecycle.Replaced
-		if d.exit = &status; wasKilled(status, d.prompt.State().Kind) {
+		if d.exit = &status; wasKilled(status, d.prompt.State().Kind.Language()) {
 			reason = lifecycle.Killed
 		}
 		d.end(reason, fault.New(fault.Closed, "the shell of terminal %s %s", d.id, describe(status)))
@@ -160,7 +160,7 @@ const sshFailure = 255
 
 // fateOf is the outcome of a run that was active when its terminal closed.
 func (d *driver) fateOf(a *attempt, stage stage) outcome {
-	e, status, kind := d.life.Ending(), d.exit, d.prompt.State().Kind
+	e, status, kind := d.life.Ending(), d.exit, d.prompt.State().Kind.Language()
 	var onFile outcome
 	known := false
 	if !d.isFar() {

@@ -65,7 +65,7 @@ var inherited struct {
 func Inherited() Limits {
 	inherited.once.Do(func() {
 		inherited.limits = current()
-		output, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output() // without it, shells are started through Exec
+		output, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output() // a child can only have less than Go has taken
 		if soft, err := strconv.ParseInt(strings.TrimSpace(string(output)), 10, 64); err == nil {
 			inherited.limits[OpenFiles] = Value{Soft: soft, Hard: inherited.limits[OpenFiles].Hard}
 		}
@@ -76,9 +76,9 @@ func Inherited() Limits {
 // Subcommand is the word after which berth takes limits and a command, and calls Exec.
 const Subcommand = "with-limits"
 
-// Around returns the words that run a command with the limits, through the berth at that path.
-func (l Limits) Around(berth string, argv []string) []string {
-	return append([]string{berth, Subcommand, l.String()}, argv...)
+// Around returns the words that run a command with the limits, through this process's program.
+func (l Limits) Around(argv []string) []string {
+	return append([]string{ownProgram(), Subcommand, l.String()}, argv...)
 }
 
 // Exec takes the limits, and replaces this process with a program from PATH.

@@ -5,6 +5,11 @@ import (
 	"syscall"
 )
 
+func ownProgram() string {
+	path, _ := os.Executable() // macOS hands it to every process
+	return path
+}
+
 func niceness() int {
 	priority, _ := syscall.Getpriority(syscall.PRIO_PROCESS, 0) // it cannot fail for this process
 	return priority

@@ -1,10 +1,15 @@
 package limits
 
 import (
+	"os"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
+
+// ownProgram holds even if the file has been deleted or replaced.
+func ownProgram() string { return "/proc/" + strconv.Itoa(os.Getpid()) + "/exe" }
 
 // niceness undoes the kernel's way of never returning a negative number.
 func niceness() int {

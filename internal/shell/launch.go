@@ -19,9 +19,9 @@ type Startup struct {
 }
 
 // ActivationFiles are those of a private folder that hold the environment's values, which may be
-// secret. The shell has read them by its first prompt.
+// secret. The shell has read them by its first prompt. The last two are those of the first release.
 func ActivationFiles() []string {
-	return []string{"activation.sh", "activation.bash", "activation.zsh", "activation.fish"}
+	return []string{"activation.sh", "activation.bash", "activation.zsh", "activation.fish", "start.sh", "start.fish"}
 }
 
 // Files returns the contents of the private folder of a shell on this machine. Those of bash and
@@ -69,7 +69,7 @@ func (s Startup) addFiles(files map[string][]byte, kinds ...Kind) {
 			kind = Posix
 			add(Posix, "shrc", "common.sh", "berth.sh")
 		}
-		files["start."+string(kind)] = s.start(kind)
+		files["hello."+string(kind)] = s.hello(kind)
 		files["activation."+string(kind)] = s.activation(kind)
 	}
 }
@@ -99,8 +99,8 @@ func (s Startup) activation(kind Kind) []byte {
 	return w.unaliased()
 }
 
-// start is the last file that a new shell reads. One that replaces another finds no activation.
-func (s Startup) start(kind Kind) []byte {
+// hello is the last file that a new shell reads. One that replaces another finds no activation.
+func (s Startup) hello(kind Kind) []byte {
 	w := newWriter(kind)
 	w.set("__berth_nonce", s.Nonce)
 	w.set("__berth_fixed", kind.FixedLine())

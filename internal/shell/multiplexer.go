@@ -110,9 +110,9 @@ func startupFiles(kind Kind, vars []string) (paths []string) {
 	return paths
 }
 
-// Guard is what to put before a command so that berth's shells leave it out.
-func (k Kind) Guard() string {
-	if k == Fish {
+// GuardFor returns what to put before a command at that place, so that berth's shells leave it out.
+func GuardFor(place string) string {
+	if strings.Contains(place, ".fish:") {
 		return `set -q BERTH_TERMINAL ||`
 	}
 	return `[ -n "$BERTH_TERMINAL" ] ||`

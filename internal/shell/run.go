@@ -2,7 +2,6 @@ package shell
 
 import (
 	"fmt"
-	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -30,10 +29,8 @@ type Run struct {
 	Vars, Exports []string
 	// Path lists folders that come first in PATH for this run only.
 	Path []string
-	// Limits are those that the command is to have in place of the shell's. A program takes them through
-	// the berth at the path Berth; a line only those that LineLimits keeps.
+	// Limits are those that the command is to have in place of the shell's. See LineLimits.
 	Limits limits.Limits
-	Berth  string
 	// Stdin is a file to read in place of the tty.
 	Stdin string
 	// History adds the command to the shell's history.
@@ -44,6 +41,7 @@ type Run struct {
 
 // Script returns the contents of RunFile.
 func (r Run) Script(kind Kind) []byte {
+	kind = kind.Language()
 	w := newWriter(kind)
 	w.set("__berth_token", r.Token)
 	touched := ""
@@ -71,7 +69,7 @@ func (r Run) Script(kind Kind) []byte {
 		w.let("run", name, value)
 	}
 	if len(r.Argv) == 0 {
-		for name, v := range LineLimits(r.Limits) {
+		for name, v := range r.Limits {
 			w.line("__berth_limit", w.words(string(name), name.Format(v.Soft)))
 		}
 	}
@@ -100,7 +98,7 @@ func (r Run) Script(kind Kind) []byte {
 		w.set("__berth_form", "program")
 		argv := r.Argv
 		if len(r.Limits) > 0 {
-			argv = r.Limits.Around(r.Berth, argv)
+			argv = r.Limits.Around(argv)
 		}
 		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(argv, r.reservedVars(kind)))
 	}
@@ -108,14 +106,20 @@ func (r Run) Script(kind Kind) []byte {
 	return w.unaliased()
 }
 
-// LineLimits returns the limits that a shell can take for one line. The others cannot be taken back,
-// or could end the shell itself.
-func LineLimits(l limits.Limits) limits.Limits {
-	l = maps.Clone(l)
-	maps.DeleteFunc(l, func(name limits.Name, _ limits.Value) bool {
-		return name != limits.Umask && name != limits.OpenFiles && name != limits.Core && name != limits.Stack
-	})
-	return l
+// LineLimits returns those of the limits that a shell with its own can take for one line. The others
+// cannot be taken back, or could end the shell itself.
+func LineLimits(wanted, own limits.Limits) limits.Limits {
+	taken := limits.Limits{}
+	for _, name := range []limits.Name{limits.Umask, limits.OpenFiles, limits.Core, limits.Stack} {
+		v, asked := wanted[name]
+		if name != limits.Umask {
+			v.Soft = min(v.Soft, own[name].Hard)
+		}
+		if asked && v.Soft != own[name].Soft {
+			taken[name] = v
+		}
+	}
+	return taken
 }
 
 // program quotes a program and its arguments so that the first is not taken for an option. vars are
@@ -191,7 +195,7 @@ func needsQuotes(r rune) bool {
 
 // SyncScript returns the contents of SyncFile, which exports NAME=value entries.
 func SyncScript(kind Kind, exports []string) []byte {
-	w := newWriter(kind)
+	w := newWriter(kind.Language())
 	w.exports(exports)
 	return w.unaliased()
 }

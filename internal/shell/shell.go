@@ -26,6 +26,8 @@ const (
 	Fish  Kind = "fish"
 	// Posix has no key bindings, so berth types the fixed line.
 	Posix Kind = "sh"
+	// PlainZsh is zsh without its line editor, and so without key bindings.
+	PlainZsh Kind = "plain-zsh"
 	// Readline is Posix with emacs keys: bash before 4.4, or bash as sh.
 	Readline Kind = "readline"
 )
@@ -49,6 +51,17 @@ func KindOf(path string) Kind {
 // BindsKey reports whether the shell answers Key.
 func (k Kind) BindsKey() bool { return k == Bash || k == Zsh || k == Fish }
 
+// Language returns the kind whose scripts the shell reads.
+func (k Kind) Language() Kind {
+	if k == PlainZsh {
+		return Zsh
+	}
+	return k
+}
+
+// LacksEditor reports whether the shell, as far as berth knows, leaves the editing of a line to the tty.
+func (k Kind) LacksEditor() bool { return k == Posix || k == PlainZsh }
+
 // Key is Ctrl-^. It is a single byte that prints nothing, so a line editor that is in the middle of
 // another key (after Esc or Ctrl-X) swallows it whole, and the person's line stays as it was.
 const Key = "\x1e"
@@ -60,6 +73,9 @@ func (k Kind) FixedLine() string {
 	}
 	return ` \. "$` + RunVariable + `"`
 }
+
+// FixedLinePrefix comes before the fixed line in a shell where the user has a function called ".".
+const FixedLinePrefix = ` \builtin`
 
 // RunVariable holds the path of the run's file.
 const RunVariable = "__berth_run"

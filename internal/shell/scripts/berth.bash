@@ -133,7 +133,7 @@ __berth_key() {
 	elif __berth_answer; then
 		step=accept-line
 	fi
-	for keymap in emacs vi-insert vi-command; do bind -m $keymap '"\C-x\C-_zb": '$step; done
+	for keymap in emacs vi-insert vi-command; do \bind -m $keymap '"\C-x\C-_zb": '$step; done
 	\return $status
 }
 
@@ -193,8 +193,8 @@ __berth_readline_prompt() {
 	# Without that mark, a new entry in the history tells that the shell reads the rest of a command.
 	__berth_marked PS2 more '\[' '\]' || __berth_history_at=$HISTCMD
 	for keymap in emacs vi-insert vi-command; do
-		bind -m $keymap '"\C-^": "\C-x\C-_za\C-x\C-_zb"'
-		bind -m $keymap -x '"\C-x\C-_za": __berth_key'
+		\bind -m $keymap '"\C-^": "\C-x\C-_za\C-x\C-_zb"'
+		\bind -m $keymap -x '"\C-x\C-_za": __berth_key'
 	done
 	# A PS1 that cannot be changed, or that children inherit, is left as it is.
 	if [[ ${PS1+${PS1@a}} == *[rx]* ]]; then

@@ -405,4 +405,4 @@ function __berth_prompt --on-event fish_prompt
 end
 
 __berth_forget_launch
-builtin source $__berth_dir/start.fish
+builtin source $__berth_dir/hello.fish

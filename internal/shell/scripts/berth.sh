@@ -28,6 +28,7 @@ __berth_remember() { if \[ -n "${BASH_VERSION-}" ]; then \history -s -- "$1"; fi
 # exit is a special built-in, which only an alias can shadow.
 __berth_setup_run() {
 	__berth_options=$-
+	if \[ -n "${BASH_VERSION-}" ]; then \jobs -n; fi # or the news of an earlier line's job would be in this one's output
 	if __berth_read_trap 2>/dev/null; then
 		__berth_old_trap=$__berth_trap
 		\trap '{ __berth_exiting $?; } 2>/dev/null' EXIT
@@ -81,10 +82,11 @@ __berth_ended() {
 }
 
 # A read-only PS1 can carry no mark. berth then hears only of the prompts that follow its own runs.
-__berth_prompts() {
+__berth_prompts() { __berth_marks || __berth_mark 'prompt;early'; }
+
+__berth_marks() {
 	__berth_marked PS2 '' "${__berth_open}more$__berth_close"
-	__berth_marked PS1 "${__berth_open}done;\$?$__berth_close${__berth_open}before$__berth_close" "${__berth_open}prompt$__berth_close" ||
-		__berth_mark 'prompt;early'
+	__berth_marked PS1 "${__berth_open}done;\$?$__berth_close${__berth_open}before$__berth_close" "${__berth_open}prompt$__berth_close"
 }
 
 # __berth_marked NAME BEFORE AFTER puts marks around a prompt. An exported one is exported only for a
@@ -104,6 +106,9 @@ __berth_kind=sh
 if \[ -n "${BASH_VERSION-}" ]; then
 	__berth_open='\['$__berth_open __berth_close=$__berth_close'\]'
 	\declare HISTIGNORE="${HISTIGNORE:+$HISTIGNORE:}"'*$__berth_run*' 2>/dev/null # it may be read-only
+	# The user's hook may set PS1 anew. Read-only, it leaves berth's out.
+	\declare PROMPT_COMMAND="${PROMPT_COMMAND-}
+__berth_marks" 2>/dev/null && \export -n PROMPT_COMMAND
 	case :$SHELLOPTS: in *:emacs:*) __berth_kind=readline ;; esac
 fi
 \trap '{ __berth_cancel; } 2>/dev/null' URG

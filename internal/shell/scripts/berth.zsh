@@ -137,6 +137,7 @@ __berth_prompt() {
 	local keymap
 	for keymap in main emacs viins vicmd visual; do \bindkey -M $keymap '^^' __berth_key; done
 	__berth_mark before
+	[[ -o zle ]] || __berth_mark prompt
 } 2>/dev/null
 
 __berth_editing() { if [[ $CONTEXT == start ]]; then __berth_mark prompt; else __berth_mark more; fi; }
@@ -179,6 +180,7 @@ __berth_line_init() {
 \typeset -gA __berth_hidden
 \typeset -ga __berth_preexec __berth_addhistory
 __berth_hiding= __berth_kind=zsh
+[[ -o zle ]] || __berth_kind=plain-zsh
 \zmodload zsh/zle zsh/zleparameter
 __berth_install
 \trap '{ if [[ -n ${__berth_phase-} ]]; then \set +e; __berth_unwind; fi; } 2>/dev/null' URG

@@ -236,7 +236,7 @@ __berth_spring_trap() {
 	__berth_read_trap || __berth_trap=-
 	\[ "$__berth_trap" != "$2" ] || \return 0
 	\trap -- "$2" EXIT
-	\[ "$__berth_trap" != - ] || \return 0
+	case $__berth_trap in - | *__berth_exiting*) \return 0 ;; esac
 	__berth_return "$1"
 	\eval "$__berth_trap" >/dev/tty 2>&1
 }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"berth/internal/machine"
-	"berth/internal/shell"
 	"berth/terminals/internal/process"
 )
 
@@ -53,6 +52,8 @@ func (p *Prompt) Judge(sh process.Shell, unwritten func() int, now time.Time) Ve
 		return Verdict{Retry: s.Since.Add(patience)}
 	case s.Position != AtPrompt, s.next == quoted, s.Unanswered >= maxUnanswered:
 		return Verdict{Shell: Held}
+	case now.Before(s.DrawnBy) && drawing(sh):
+		return Verdict{Retry: now.Add(min(time.Millisecond+now.Sub(s.Since)/4, LookAgain))}
 	case s.Input == Untouched && sh.Job() == 0:
 		return Verdict{Shell: Free, epoch: s.Epoch}
 	case now.Sub(s.TypedAt) < TypingPause:
@@ -76,14 +77,20 @@ func (p *Prompt) Judge(sh process.Shell, unwritten func() int, now time.Time) Ve
 	return v
 }
 
+// drawing reports whether the shell's line editor has yet to take the tty, which would echo a key.
+func drawing(sh process.Shell) bool {
+	look, err := sh.Inspect()
+	return err == nil && look.Canonical
+}
+
 // heldIn reports whether something other than the shell's own line editor has the tty.
 func (s *State) heldIn(look machine.Look, pid int) bool {
 	switch {
 	case look.Foreground != pid, look.Paused, s.Kind.BindsKey() && look.Canonical:
 		return true
-	case s.Kind == shell.Posix && look.Canonical && !look.Echo:
+	case s.Kind.LacksEditor() && look.Canonical && !look.Echo:
 		return true
-	case s.Kind == shell.Posix && !look.Canonical && s.Input == Edited:
+	case s.Kind.LacksEditor() && !look.Canonical && s.Input == Edited:
 		return true // an unknown line editor, whose half-typed line berth cannot put aside
 	}
 	return slices.ContainsFunc(look.Processes, func(other machine.Process) bool {

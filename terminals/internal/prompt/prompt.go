@@ -46,6 +46,8 @@ type State struct {
 	Kind     shell.Kind
 	Position Position
 	Since    time.Time
+	// DrawnBy is when berth stops waiting for a prompt whose mark came early, or zero.
+	DrawnBy time.Time
 	// Epoch counts keys and marks, so that a verdict reached without the lock can be checked.
 	// Turns counts the moves into and out of InUse.
 	Epoch, Turns uint64
@@ -87,7 +89,7 @@ func (s *State) Enter(position Position) {
 	if (position == InUse) != (s.Position == InUse) {
 		s.Program, s.Turns = "", s.Turns+1
 	}
-	s.Position, s.Since = position, time.Now()
+	s.Position, s.Since, s.DrawnBy = position, time.Now(), time.Time{}
 	s.Epoch++
 }
 
@@ -115,6 +117,9 @@ func (s *State) Follow(mark shell.Mark) {
 			s.Input = min(s.Input, Touched)
 		}
 		s.Enter(AtPrompt)
+		if mark.Early && !s.Kind.LacksEditor() {
+			s.DrawnBy = s.Since.Add(patience)
+		}
 		if s.Unanswered = 0; s.next == quoted {
 			s.next = ordinary
 		}

@@ -80,6 +80,9 @@ func find(e vt.Emulator, leftover, line string, bottom int) (first vt.Cursor, la
 		// What was typed ahead of the prompt is not on the prompt's row, but the end of the leftover is.
 		for n, whole := range []string{leftover + line, leftover[max(strings.LastIndex(leftover, SentinelEcho), 0):] + line, line} {
 			needle := withoutBlanks(whole)
+			if longer := withoutBlanks(shell.FixedLinePrefix) + needle; strings.Contains(text, longer) {
+				needle = longer
+			}
 			if i := strings.LastIndex(text, needle); i >= 0 && (n == 0 || y == 0) {
 				first = places[i]
 				first.X = max(0, first.X-(len(whole)-len(strings.TrimLeft(whole, " "))))
