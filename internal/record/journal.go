@@ -36,6 +36,8 @@ type journalLine struct {
 	Run
 	// OutputBytes tells a later server how much output there was, should it find less.
 	OutputBytes int64 `json:"output_bytes,omitzero"`
+	// PipeBytes is set for a run with pipes.
+	PipeBytes *Offsets `json:"pipe_bytes,omitzero"`
 }
 
 // span is where a line lies in the journal, less its line end.

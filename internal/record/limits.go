@@ -121,7 +121,10 @@ func (l *Log) dropOutput(id uint64) {
 	if output := l.outputs[id]; output != nil {
 		output.drop()
 	} else {
-		_ = os.Remove(l.outputPath(id)) // Most runs have no file; one that stays is an orphan for the next server.
+		path := l.outputPath(id)
+		for _, path := range []string{path, pipePath(path, Stdout), pipePath(path, Stderr)} {
+			_ = os.Remove(path) // Most runs have no file; one that stays is an orphan for the next server.
+		}
 	}
 	l.hold(id, footprint{})
 }

@@ -113,6 +113,7 @@ func (l *Log) findOutputs() {
 	files, _ := os.ReadDir(l.dir) // A new log has no folder yet.
 	for _, file := range files {
 		name, isOutput := strings.CutSuffix(file.Name(), outputSuffix)
+		name, _, _ = strings.Cut(name, ".") // the name of a pipe may follow
 		id, err := strconv.ParseUint(name, 10, 64)
 		if !isOutput || err != nil {
 			continue
@@ -120,7 +121,7 @@ func (l *Log) findOutputs() {
 		if e := l.entries[id]; e == nil {
 			l.orphans = append(l.orphans, id)
 		} else if info, err := file.Info(); err == nil && e.State.Finished() {
-			l.hold(id, footprint{disk: info.Size()})
+			l.hold(id, footprint{disk: l.held[id].disk + info.Size()})
 		}
 	}
 }
@@ -138,10 +139,13 @@ func (l *Log) Put(run Run) error {
 	defer l.mu.Unlock()
 	e := &entry{journalLine: journalLine{Run: run}}
 	old := cmp.Or(l.entries[run.ID], &entry{})
-	e.OutputBytes = old.OutputBytes
+	e.OutputBytes, e.PipeBytes = old.OutputBytes, old.PipeBytes
 	output := l.outputs[run.ID]
 	if output != nil {
 		e.OutputBytes = output.Size()
+		if pipes := output.Pipes(); len(pipes) > 0 {
+			e.PipeBytes = new(pipes.Sizes())
+		}
 	}
 	line, err := json.Marshal(e.journalLine)
 	if err != nil {
@@ -242,13 +246,23 @@ func (l *Log) List() []Run {
 func (l *Log) Output(id uint64) *Output {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.output(id)
+}
+
+func (l *Log) output(id uint64) *Output {
 	if output := l.outputs[id]; output != nil {
 		return output
 	}
 	output := &Output{path: l.outputPath(id), inMemory: !l.options.OnDisk}
 	if e := l.entries[id]; e != nil {
 		output.closed = e.State.Finished()
+		if e.PipeBytes != nil {
+			output.AddPipes()
+		}
 		output.load(e.OutputBytes)
+		for i, pipe := range output.pipes {
+			pipe.load(e.PipeBytes[i])
+		}
 	}
 	l.outputs[id] = output
 	return output

@@ -49,6 +49,8 @@ type Output struct {
 	file     *os.File // open from the first write until Close, unless descriptors are scarce
 	closed   bool
 	changed  chan struct{} // nil while nobody waits
+	// pipes have their own locks, which are taken after this one.
+	pipes Pipes
 }
 
 // NewOutput returns an output in memory that belongs to no log.
@@ -175,6 +177,9 @@ func (o *Output) leaveDisk() {
 	if !o.inMemory {
 		o.moveToMemory()
 	}
+	for _, pipe := range o.pipes {
+		pipe.leaveDisk()
+	}
 }
 
 // readStored fills p from a place in the head or the ring.
@@ -199,6 +204,9 @@ func (o *Output) drop() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.discard()
+	for _, pipe := range o.pipes {
+		pipe.drop()
+	}
 }
 
 func (o *Output) discard() {
@@ -223,10 +231,15 @@ func (o *Output) closeFile() {
 func (o *Output) footprint() footprint {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.inMemory || o.count == 0 {
-		return footprint{memory: int64(cap(o.memory))}
+	total := footprint{memory: int64(cap(o.memory))}
+	if !o.inMemory && o.count > 0 {
+		total = footprint{disk: int64(headerSize) + min(o.count, headSize+ringSize)}
 	}
-	return footprint{disk: int64(headerSize) + min(o.count, headSize+ringSize)}
+	for _, pipe := range o.pipes {
+		more := pipe.footprint()
+		total.disk, total.memory = total.disk+more.disk, total.memory+more.memory
+	}
+	return total
 }
 
 // Size returns how many bytes have been written, kept or not.
@@ -245,6 +258,9 @@ func (o *Output) Close() {
 	o.closed = true
 	o.closeFile()
 	o.notify()
+	for _, pipe := range o.pipes {
+		pipe.Close()
+	}
 }
 
 // Changed returns a channel that is closed at the next Write or Close. Take it before reading.

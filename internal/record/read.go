@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"slices"
 	"unicode/utf8"
 )
@@ -93,6 +94,14 @@ func (o *Output) Excerpt(since int64, limit int) (text []byte, end int64, trunca
 		note = "\n" + note
 	}
 	return slices.Concat(head, []byte(note), tail), end, true
+}
+
+// LastLines returns as much of the end of the text as tells why a command failed.
+func (o *Output) LastLines() string {
+	const maxLines, maxBytes = 20, 4 << 10
+	data, _ := o.ReadFrom(max(o.Size()-maxBytes, 0), maxBytes)
+	lines := slices.Collect(bytes.Lines(trimBrokenStart(data)))
+	return string(slices.Concat(lines[max(len(lines)-maxLines, 0):]...))
 }
 
 // trimBrokenEnd removes the first bytes of a character from the end of p.

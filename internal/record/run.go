@@ -3,7 +3,8 @@
 //
 // In the log's folder, journal.jsonl holds a line with the format's version and the file's
 // length, and then a line of JSON for each run; a line that is out of date is overwritten with
-// blanks. ID.out holds the output of a run that had any.
+// blanks. ID.out holds the output of a run that had any, and ID.stdout.out and ID.stderr.out the
+// bytes of its pipes.
 package record
 
 import (

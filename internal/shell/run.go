@@ -33,6 +33,8 @@ type Run struct {
 	Limits limits.Limits
 	// Stdin is a file to read in place of the tty.
 	Stdin string
+	// Pipes, if set, take the place of the tty for its output. Without Stdin it then has no input.
+	Pipes *Pipes
 	// History adds the command to the shell's history.
 	History bool
 	// Touched says that a person has used the shell since the last run, and may have changed its tty.
@@ -76,10 +78,6 @@ func (r Run) Script(kind Kind) []byte {
 	w.line(w.returns(0))
 	w.line(tail)
 
-	stdin := ""
-	if r.Stdin != "" {
-		stdin = " <" + w.dialect.quote(r.Stdin)
-	}
 	frame, program := "run.sh", `( __berth_find%s && \exec %s )`
 	switch kind {
 	case Bash:
@@ -102,7 +100,7 @@ func (r Run) Script(kind Kind) []byte {
 		}
 		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(argv, r.reservedVars(kind)))
 	}
-	w.WriteString(fill(script(frame, kind), "@@", program+stdin, stdin))
+	w.WriteString(fill(script(frame, kind), "@@", program+r.redirections(w, kind.programStderr()), r.redirections(w, "2")))
 	return w.unaliased()
 }
 
