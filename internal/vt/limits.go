@@ -18,6 +18,8 @@ const (
 	maxOSCBytes = 16 << 10
 	// maxClipboardBytes bounds OSC 52 instead, and holds 6 MiB of text.
 	maxClipboardBytes = 8 << 20
+	// maxPassthroughDepth bounds tmux's wrappers within one another. A deeper one is an unknown string.
+	maxPassthroughDepth = 4
 
 	// Titles and notifications are cut to these lengths.
 	maxTitleBytes = 1024

@@ -169,9 +169,7 @@ func written(rows []*row) []*row {
 
 func (e *native) Compact() {
 	e.history.compact()
-	if e.parser.state == ground {
-		e.parser.held = nil
-	}
+	e.parser.compact()
 }
 
 func (e *native) screen() *screen {
@@ -194,7 +192,7 @@ func (e *native) notify(event Event) {
 }
 
 func (e *native) ResetModes() {
-	e.parser.state = ground
+	e.parser.reset()
 	if e.modes.AltScreen {
 		e.showScreen(false)
 		e.x, e.y, e.wrapNext = e.primaryCursor.Col, e.primaryCursor.Row, false

@@ -2,7 +2,6 @@ package vt
 
 import (
 	"bytes"
-	"slices"
 	"unicode/utf8"
 )
 
@@ -34,12 +33,14 @@ func isControl(b byte) bool { return b < ' ' || b == del }
 type parserState uint8
 
 const (
-	ground         parserState = iota
-	inCharacter                // within a UTF-8 sequence
-	inEscape                   // after ESC
-	inCSI                      // after ESC [
-	inString                   // within OSC, DCS, APC, PM or SOS
-	inStringEscape             // after an ESC there
+	ground              parserState = iota
+	inCharacter                     // within a UTF-8 sequence
+	inEscape                        // after ESC
+	inCSI                           // after ESC [
+	inString                        // within OSC, DCS, APC, PM or SOS
+	inStringEscape                  // after an ESC there
+	inPassthrough                   // within tmux's wrapper
+	inPassthroughEscape             // after an ESC there
 )
 
 // parser splits output into text and sequences, as DEC's terminals do. C1 controls have only
@@ -50,18 +51,45 @@ type parser struct {
 	// it. It stops growing at one byte over its limit.
 	held []byte
 	seq  csi
+	// inner parses what tmux's wrappers hold, and outlasts each: a sequence may be spread over
+	// several. depth counts the wrappers around this parser.
+	inner *parser
+	depth int
+}
+
+// reset forgets whatever is unfinished.
+func (p *parser) reset() {
+	for ; p != nil; p = p.inner {
+		p.state = ground
+	}
+}
+
+// compact frees the buffers that are not in use.
+func (p *parser) compact() {
+	for ; p != nil; p = p.inner {
+		if p.state == ground {
+			p.held = nil
+		}
+	}
 }
 
 // unfinished returns bytes that put a new parser in the same state.
-func (p *parser) unfinished() []byte {
-	switch p.state {
-	case ground:
-		return nil
-	case inStringEscape:
-		return append(slices.Clone(p.held), esc)
-	default:
-		return slices.Clone(p.held)
+func (p *parser) unfinished() (out []byte) {
+	switch {
+	case p.state == inPassthrough:
+		return p.unfinishedPassthrough()
+	case p.state == inPassthroughEscape:
+		return append(p.unfinishedPassthrough(), esc)
+	case p.inner != nil && len(p.inner.unfinished()) > 0:
+		out = append(p.unfinishedPassthrough(), stringTerminator...)
 	}
+	if p.state != ground {
+		out = append(out, p.held...)
+	}
+	if p.state == inStringEscape {
+		out = append(out, esc)
+	}
+	return out
 }
 
 func (p *parser) write(to performer, data []byte) {
@@ -105,6 +133,10 @@ func (p *parser) resume(to performer, data []byte) int {
 		return p.resumeString(to, data)
 	case inStringEscape:
 		return p.endString(to, data[0])
+	case inPassthrough:
+		return p.resumePassthrough(to, data)
+	case inPassthroughEscape:
+		return p.resumePassthroughEscape(to, data)
 	default:
 		return p.resumeSequence(to, data[0])
 	}
@@ -164,6 +196,9 @@ func (p *parser) stringLimit() int {
 }
 
 func (p *parser) resumeString(to performer, data []byte) int {
+	if p.startsPassthrough(data[0]) {
+		return 1
+	}
 	n := 0
 	for n < len(data) && data[n] >= ' ' {
 		n++
@@ -188,15 +223,11 @@ func (p *parser) resumeString(to performer, data []byte) int {
 }
 
 func (p *parser) endString(to performer, b byte) int {
-	switch {
-	case b == '\\':
-		p.deliverString(to, stringTerminator)
-	case b == esc && bytes.HasPrefix(p.held, []byte("\x1bPtmux;")):
-		p.state = inString // tmux's wrapper doubles each ESC of what it holds
-	default:
+	if b != '\\' {
 		p.begin(inEscape, esc)
 		return 0
 	}
+	p.deliverString(to, stringTerminator)
 	return 1
 }
 

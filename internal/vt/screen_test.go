@@ -122,7 +122,7 @@ func TestSequences(t *testing.T) {
 		{"ESC starts again", "^3^2Cx", "  x", 3, 0},
 		{"unknown sequences do nothing", "^?5;3z^1 !y^1<2C^2:3C\x1b%Gx", "x", 1, 0},
 		{"images are swallowed", "\x1bPq#0;2\a\n~-\x1b\\\x1b_Ga=T;AAAA\x1b\\\x1b]1337;File=:AAAA\ax", "x", 1, 0},
-		{"so is tmux's wrapper", "\x1bPtmux;\x1b\x1b]2;a\x1b\x1b\\b\x1b\\x", "x", 1, 0},
+		{"tmux's wrapper is taken off", "\x1bPtmux;\x1b\x1b]2;a\x1b\x1b\\b\x1b\\x", "bx", 2, 0},
 		{"a long string", "\x1b_" + strings.Repeat("A", 5000) + "\x1b\\x", "x", 1, 0},
 		{"a long sequence is ignored", "^" + strings.Repeat("0", maxSequenceBytes) + "2Cx", "x", 1, 0},
 		{"a huge parameter", "^99999999999999999999999Cx", "       x", 7, 0},
