@@ -192,21 +192,22 @@ func (p *process) waitText(stream *transcript, text string) {
 // The JSON of the contract. The product's own types are not used, so that a renamed field fails.
 type (
 	runJSON struct {
-		ID              string `json:"id"`
-		Terminal        string `json:"terminal"`
-		Created         bool   `json:"created"`
-		Env             string `json:"env"`
-		Cwd             string `json:"cwd"`
-		Command         string `json:"command"`
-		State           string `json:"state"`
-		ExitCode        *int   `json:"exit_code"`
-		Output          string `json:"output"`
-		Truncated       bool   `json:"truncated"`
-		Offset          int64  `json:"offset"`
-		WaitingForInput bool   `json:"waiting_for_input"`
-		DurationMS      int64  `json:"duration_ms"`
-		Error           string `json:"error"`
-		ErrorCode       string `json:"error_code"`
+		ID              string   `json:"id"`
+		Terminal        string   `json:"terminal"`
+		Created         bool     `json:"created"`
+		Env             string   `json:"env"`
+		Cwd             string   `json:"cwd"`
+		Command         string   `json:"command"`
+		State           string   `json:"state"`
+		ExitCode        *int     `json:"exit_code"`
+		Output          string   `json:"output"`
+		Truncated       bool     `json:"truncated"`
+		Offset          int64    `json:"offset"`
+		WaitingForInput bool     `json:"waiting_for_input"`
+		DurationMS      int64    `json:"duration_ms"`
+		Error           string   `json:"error"`
+		ErrorCode       string   `json:"error_code"`
+		Warnings        []string `json:"warnings"`
 	}
 	terminalJSON struct {
 		ID    string `json:"id"`

@@ -45,6 +45,9 @@ func (t *Terminal) drive() {
 	if t.queue.Get().attempt != nil {
 		d.files = []string{shell.RunFile}
 	}
+	if t.life.Phase() == lifecycle.Ready { // an earlier server may have left them
+		d.files = append(d.files, shell.ActivationFiles()...)
+	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
@@ -84,6 +87,7 @@ func (d *driver) decide(now time.Time) (due time.Time) {
 	case lifecycle.Starting:
 		d.launchOnce()
 		due = sooner(d.failIfNotReady(now), d.promptIfSettled(now))
+		due = sooner(due, d.leaveMultiplexer(now))
 	case lifecycle.Prompted:
 		d.becomeReady()
 	case lifecycle.Ready:

@@ -10,6 +10,7 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/keeper"
+	"berth/internal/limits"
 	"berth/internal/machine"
 	"berth/internal/plain"
 	"berth/internal/proc"
@@ -65,12 +66,16 @@ func (t *Terminal) launch(ctx context.Context) error {
 	if settings.Activation == environ.Command && t.runnable() && t.spec.Env.ID != "" {
 		t.queueInternal(activationLine, vars)
 	}
+	for _, warning := range t.process.Warnings.Get() {
+		t.screen.Remark("berth: " + warning)
+	}
 	env := t.shellVars(vars, dir)
 	if t.isFar() {
 		return t.launchFar(ctx, startup, env)
 	}
 
 	if t.runnable() {
+		env = t.asNested(env, vars)
 		files := machine.NewLocal(t.privateDir(), nil)
 		for name, data := range startup.Files(t.program.kind) {
 			if err := files.WriteFile(name, data); err != nil {
@@ -81,7 +86,7 @@ func (t *Terminal) launch(ctx context.Context) error {
 		env = activation.Apply(env)
 	}
 	args, env := startup.Command(t.program.path, t.privateDir(), env)
-	return t.start(keeper.Command{Path: t.program.path, Args: args, Env: env, Dir: dir})
+	return t.start(t.limited(keeper.Command{Path: t.program.path, Args: args, Env: env, Dir: dir}, vars))
 }
 
 func (t *Terminal) launchFar(ctx context.Context, startup shell.Startup, env []string) error {
@@ -91,7 +96,7 @@ func (t *Terminal) launchFar(ctx context.Context, startup shell.Startup, env []s
 			return err
 		}
 	}
-	files := startup.FarFiles(t.spec.Dir, []string{"BERTH_TERMINAL=" + t.id.String(), "COLORTERM=truecolor"})
+	files := startup.FarFiles(t.spec.Dir, t.asNested([]string{"BERTH_TERMINAL=" + t.id.String(), "COLORTERM=truecolor"}, nil))
 	reached, err := remote.Connect(ctx, far, t.privateDir(), files)
 	if err == nil {
 		t.reach(reached)
@@ -170,7 +175,7 @@ func (t *Terminal) shellVars(callers []string, dir string) []string {
 		vars = without(vars, noPagerVars())
 	}
 	// These describe the caller's terminal or shell, not this one.
-	vars = envvar.Unset(vars, "BERTH_RUN", "_", "OLDPWD", "SHLVL", "LINES", "COLUMNS", "TERMCAP", "TMUX", "TMUX_PANE", "STY",
+	vars = envvar.Unset(vars, limits.Variable, "BERTH_RUN", "_", "OLDPWD", "SHLVL", "LINES", "COLUMNS", "TERMCAP", "TMUX", "TMUX_PANE", "STY",
 		"ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "KITTY_WINDOW_ID", "VTE_VERSION", "WEZTERM_PANE",
 		"ITERM_SESSION_ID", "TERM_SESSION_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION")
 	// xterm-256color is in the smallest terminfo packages, and on macOS.
@@ -200,6 +205,8 @@ func (d *driver) becomeReady() {
 			s.Residents = residents
 		}
 	})
+	d.files = append(d.files, shell.ActivationFiles()...)
+	d.removeFiles()
 	d.use(time.Now(), false)
 	d.save()
 	d.emit(Event{Kind: Ready})

@@ -12,6 +12,7 @@ import (
 	"berth/cache"
 	"berth/internal/fault"
 	"berth/internal/record"
+	"berth/internal/shell"
 	"berth/internal/store"
 	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
@@ -38,6 +39,8 @@ type managerState struct {
 	runs map[RunID]*Run
 	// clientVars are the variables of the client that attached last.
 	clientVars []string
+	// multiplexers are those that start-up files have been seen to start. The map is never changed in place.
+	multiplexers map[startupFiles][]shell.Multiplexer
 	// killed are the terminals whose shells were killed, and whose files are still there.
 	killed []ID
 	// shutdown is what Shutdown ends the terminals with. Before that it has no cause.

@@ -6,6 +6,7 @@ import (
 
 	"berth/internal/envvar"
 	"berth/internal/fault"
+	"berth/internal/limits"
 	"berth/internal/proc"
 )
 
@@ -38,7 +39,7 @@ func (t *Terminal) inline(q Request) (Ticket, error) {
 		return Ticket{}, err
 	}
 	activation.Path = slices.Concat(q.invocation.Path, activation.Path)
-	vars := q.applyTo(envvar.Set(activation.Apply(q.Vars), "PWD", q.Dir))
+	vars := q.applyTo(envvar.Set(envvar.Unset(activation.Apply(q.Vars), limits.Variable), "PWD", q.Dir))
 	return Ticket{Inline: &Inline{Dir: q.Dir, Vars: vars, Shell: t.program.path, Terminal: t.id}}, nil
 }
 

@@ -146,7 +146,6 @@ func (m *Manager) publish(t *Terminal) (added bool) {
 			t.life.Move(lifecycle.Created, lifecycle.Starting)
 			go t.drive()
 		}()
-		t.saveVars()
 		t.save()
 		m.emit(Event{Kind: Opened, Terminal: t, Place: t.spec.Place})
 	})

@@ -36,7 +36,12 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 	a.script = shell.Run{
 		Token: a.token, Dir: d.spec.Dir, Activation: activation, Argv: r.request.Argv, Line: r.request.Line,
 		Vars: r.vars(), Path: r.request.invocation.Path, History: d.manager.settings().History && r.request.Line != syncLine,
-		Touched: p.Input != prompt.Untouched, Exports: d.followed.Get().pending,
+		Touched: p.Input != prompt.Untouched, Exports: d.followed.Get().pending, Limits: d.limitsFor(r),
+	}
+	if !r.internal() {
+		for _, warning := range d.process.TakeWarnings() {
+			r.warn(warning)
+		}
 	}
 	if r.request.Stdin {
 		a.script.Stdin = r.stdinPath()

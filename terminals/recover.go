@@ -12,6 +12,7 @@ import (
 	"berth/cache"
 	"berth/internal/fault"
 	"berth/internal/keeper"
+	"berth/internal/limits"
 	"berth/internal/proc"
 	"berth/internal/remote"
 	"berth/internal/shell"
@@ -95,6 +96,7 @@ func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []stri
 			r.run(past)
 		}
 	}
+	r.later(m.clearLeftovers)
 	for _, t := range m.List() {
 		r.later(func() { t.resume(r.exact(t)) })
 	}
@@ -146,9 +148,8 @@ func (r *recovery) revive(id ID, saved savedTerminal, alive *keeper.Shell) *Term
 		program.kind = shell.Posix
 	}
 	t := r.newTerminal(id, spec, program)
-	vars, _ := store.Load[[]store.Text](t.varsPath(), formatVersion) // a reboot clears them
 	saved.Killed = false
-	t.spec.Vars, t.saver.written = store.Strings(vars), saved
+	t.spec.Vars, t.saver.written = r.varsOf(id, saved, alive), saved
 	if alive == nil || saved.Restoring {
 		t.restored = &restored{cwd: string(saved.Cwd), command: string(saved.Command)}
 	}
@@ -187,6 +188,7 @@ func (r *recovery) stray(s *keeper.Shell) {
 func (t *Terminal) adopt(alive *keeper.Shell, saved savedTerminal) {
 	t.nonce = saved.Nonce
 	t.setShell(alive, saved.PID)
+	t.process.Limits.Set(limits.Parse(saved.Limits))
 	t.followed.Set(followedVars{values: store.Strings(saved.Followed)})
 	phase, position := lifecycle.Starting, prompt.Booting
 	if saved.Ready {

@@ -62,7 +62,6 @@ func (t *Terminal) prepareRestored(vars []string) (dir string) {
 		t.restored.note = ""
 		t.screen.Remark(note)
 	}
-	t.saveVars()
 	return firstDir(t.restored.cwd, t.spec.Dir, envvar.Get(vars, "HOME"))
 }
 

@@ -41,6 +41,8 @@ type savedTerminal struct {
 	Ready    bool         `json:"ready,omitzero"`
 	InUse    bool         `json:"in_use,omitzero"`
 	Followed []store.Text `json:"agent,omitempty"`
+	// Limits are those that the shell started with.
+	Limits string `json:"limits,omitzero"`
 	// Residents are the processes that the start-up files left.
 	Residents []int `json:"residents,omitempty"`
 	// Restoring says that the screen is from before a reboot, and the new shell not yet ready.
@@ -86,14 +88,6 @@ func (m *Manager) screenPath(id ID) string {
 	return filepath.Join(m.terminalsDir(), id.String()+".screen")
 }
 
-// varsPath holds the variables that the shell started from. They may be secret, so they stay out of
-// the state folder and do not outlive a reboot.
-func (t *Terminal) varsPath() string { return filepath.Join(t.privateDir(), "vars.json") }
-
-func (t *Terminal) saveVars() {
-	t.manager.saved(store.SaveFast(t.varsPath(), formatVersion, store.Texts(t.launchVars())))
-}
-
 func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 	owner, _ := t.manager.owners.Owner(t.spec.key())
 	size, p, phase, followed := t.screen.Size(), t.prompt.State(), t.life.Phase(), t.followed.Get()
@@ -102,6 +96,7 @@ func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 		ByPerson: t.usage.Get().byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
 		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
 		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,
+		Limits:    t.process.Limits.Get().String(),
 		Restoring: t.restored != nil && phase < lifecycle.Prompted, Followed: store.Texts(without(followed.values, followed.pending)),
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 
 	"berth/internal/client"
 	actions "berth/internal/command"
+	"berth/internal/limits"
 	"berth/internal/proto"
 	"berth/internal/store"
 )
@@ -111,7 +111,7 @@ func defineAction(a *actions.Action, flags *pflag.FlagSet) action {
 		}
 		dir, _ := syscall.Getwd() // only a relative path needs it, and says so
 		request := proto.DoRequest{
-			Action: a.Name, Args: map[string]store.Text{}, CallerDir: store.Text(dir), Vars: store.Texts(os.Environ()), Inside: c.Inside(),
+			Action: a.Name, Args: map[string]store.Text{}, CallerDir: store.Text(dir), Vars: store.Texts(limits.Environ()), Inside: c.Inside(),
 		}
 		for name, text := range invocation.Args {
 			request.Args[name] = store.Text(text)

@@ -47,17 +47,20 @@ func umask() int {
 	return mask
 }
 
-// Environ returns a client's variables with its limits among them.
-func Environ() []string {
-	// Go raises the limit on open files as it starts, and tells nobody the old one. It puts that back
-	// before an exec, even one that fails.
-	_ = syscall.Exec("", nil, nil)
-	return envvar.Set(os.Environ(), Variable, current().String())
-}
-
-var inherited struct {
+var own, inherited struct {
 	once   sync.Once
 	limits Limits
+}
+
+// Environ returns a client's variables with its limits among them.
+func Environ() []string {
+	own.once.Do(func() {
+		// Go raises the limit on open files as it starts, and tells nobody the old one. It puts that
+		// back before an exec, even one that fails.
+		_ = syscall.Exec("", nil, nil)
+		own.limits = current()
+	})
+	return envvar.Set(os.Environ(), Variable, own.limits.String())
 }
 
 // Inherited returns the limits that this process's children start with. It is for a server, which

@@ -8,8 +8,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ownProgram holds even if the file has been deleted or replaced.
-func ownProgram() string { return "/proc/" + strconv.Itoa(os.Getpid()) + "/exe" }
+// ownProgram prefers the file's path, which outlasts this process, unless the file is gone or replaced.
+func ownProgram() string {
+	link := "/proc/" + strconv.Itoa(os.Getpid()) + "/exe"
+	path, _ := os.Readlink(link) // that of a deleted file leads nowhere
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
+	return link
+}
 
 // niceness undoes the kernel's way of never returning a negative number.
 func niceness() int {

@@ -40,6 +40,9 @@ func (s *Server) serveOpen(ctx context.Context, c *caller, request proto.OpenReq
 	if err := opening.Wait(ctx); err != nil {
 		return proto.OpenReply{}, err
 	}
+	for _, warning := range opening.Warnings() {
+		c.remark(warning)
+	}
 	return proto.OpenReply{Terminal: describeTerminal(opening.Terminal.Info()), Created: opening.Created}, nil
 }
 

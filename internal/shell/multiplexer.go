@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -37,18 +38,16 @@ const nestedVariable = "BERTH_AS_NESTED"
 // Inside returns a shell's variables as they would be inside the multiplexer. A start-up file that
 // starts one must check for that, or it would start one inside the other without end.
 func (m Multiplexer) Inside(vars []string) []string {
-	if m == "" {
-		return vars
-	}
-	vars = envvar.Set(vars, nestedVariable, "xterm-256color")
+	vars = envvar.Set(envvar.Set(vars, nestedVariable, "xterm-256color"), "SHLVL", "1")
 	switch m {
 	case Tmux:
 		// No server listens there, so a start-up file's commands reach none of the user's sessions.
-		vars = envvar.Set(envvar.Set(vars, "TMUX", os.DevNull+",0,0"), "TERM_PROGRAM", "tmux")
+		vars = envvar.Set(envvar.Set(vars, "TMUX", os.DevNull+",0,0"), "TMUX_PANE", "%0")
+		vars = envvar.Set(vars, "TERM_PROGRAM", "tmux")
 	case Screen:
 		vars = envvar.Set(vars, "STY", "0.berth")
 	default:
-		return envvar.Set(vars, "ZELLIJ", "0")
+		return envvar.Set(envvar.Set(vars, "ZELLIJ", "0"), "ZELLIJ_SESSION_NAME", "berth")
 	}
 	return envvar.Set(vars, "TERM", "screen-256color")
 }
@@ -110,10 +109,21 @@ func startupFiles(kind Kind, vars []string) (paths []string) {
 	return paths
 }
 
-// GuardFor returns what to put before a command at that place, so that berth's shells leave it out.
+// StartupStamp returns a text that changes when one of the user's start-up files does.
+func StartupStamp(kind Kind, vars []string) string {
+	var b strings.Builder
+	for _, path := range startupFiles(kind, vars) {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(&b, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return b.String()
+}
+
+// GuardFor returns what to put around the line at that place, so that berth's shells leave it out.
 func GuardFor(place string) string {
 	if strings.Contains(place, ".fish:") {
-		return `set -q BERTH_TERMINAL ||`
+		return `if not set -q BERTH_TERMINAL; ...; end`
 	}
-	return `[ -n "$BERTH_TERMINAL" ] ||`
+	return `if [ -z "$BERTH_TERMINAL" ]; then ...; fi`
 }

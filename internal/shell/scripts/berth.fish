@@ -22,7 +22,7 @@ function __berth_forget_launch
         test "$XDG_DATA_DIRS" = "$BERTH_DATA_DIRS"; and set -e XDG_DATA_DIRS
     end
     if set -q BERTH_AS_NESTED
-        set -e TMUX STY ZELLIJ
+        set -e TMUX TMUX_PANE STY ZELLIJ ZELLIJ_SESSION_NAME
         test "$TERM" = screen-256color; and set -gx TERM $BERTH_AS_NESTED
         set -gx TERM_PROGRAM berth
     end

@@ -29,7 +29,7 @@ __berth_forget_launch() {
 	XDG_DATA_DIRS=$__berth_list
 	if \[ -z "$XDG_DATA_DIRS" ] || \[ "$XDG_DATA_DIRS" = "${BERTH_DATA_DIRS-}" ]; then \unset XDG_DATA_DIRS; fi
 	if \[ -n "${BERTH_AS_NESTED-}" ]; then
-		\unset TMUX STY ZELLIJ
+		\unset TMUX TMUX_PANE STY ZELLIJ ZELLIJ_SESSION_NAME
 		if \[ "${TERM-}" = screen-256color ]; then TERM=$BERTH_AS_NESTED; fi
 		TERM_PROGRAM=berth
 	fi

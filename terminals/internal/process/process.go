@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"berth/internal/keeper"
+	"berth/internal/limits"
 	"berth/internal/machine"
 	"berth/internal/proc"
 	"berth/internal/shell"
@@ -35,7 +36,23 @@ type Shell struct {
 }
 
 // Process holds a terminal's Shell. It is safe for concurrent use.
-type Process struct{ locked.Value[Shell] }
+type Process struct {
+	locked.Value[Shell]
+	// Limits are those that the shell started with, or none if they are not known.
+	Limits locked.Value[limits.Limits]
+	// NestedIn lists the multiplexers that its start-up files were told it is inside.
+	NestedIn locked.Value[[]shell.Multiplexer]
+	// Warnings are about its start, for the first caller who uses it.
+	Warnings locked.Value[[]string]
+}
+
+func (p *Process) Warn(text string) {
+	p.Warnings.Change(func(list *[]string) { *list = append(*list, text) })
+}
+
+func (p *Process) TakeWarnings() []string {
+	return p.Warnings.Change(func(list *[]string) { *list = nil })
+}
 
 func (p *Process) Shell() Shell { return p.Get() }
 
@@ -88,6 +105,17 @@ func (s Shell) Program(ignore []int) (name string, found bool) {
 		}
 	}
 	return name, found
+}
+
+// Multiplexer returns the one that has taken the tty, if any. A mere `tmux ls` leaves its modes alone.
+func (s Shell) Multiplexer() shell.Multiplexer {
+	look, _ := s.Inspect()
+	for _, p := range look.Processes {
+		if m := shell.MultiplexerNamed(p.Name); m != "" && p.Group == look.Foreground && !look.Canonical {
+			return m
+		}
+	}
+	return ""
 }
 
 // End returns once every process is gone.

@@ -1,0 +1,50 @@
+package terminals
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"berth/internal/envvar"
+	"berth/internal/keeper"
+	"berth/internal/limits"
+	"berth/internal/proc"
+	"berth/internal/shell"
+	"berth/internal/store"
+)
+
+// Callers' variables and the values of environments may be secret. The first are never written to a
+// file, and the second only until a shell has read them.
+
+// releasedVarsFile is where the first release kept the variables that a shell started from.
+const releasedVarsFile = "vars.json"
+
+// varsOf returns the variables that a recovered terminal was opened with, for a shell that has to
+// replace its own. An upgrade hands them over. After a crash only the shell's process has them.
+func (r *recovery) varsOf(id ID, saved savedTerminal, alive *keeper.Shell) []string {
+	if handed := r.handover.Terminals[id].Vars; len(handed) > 0 || alive == nil {
+		return store.Strings(handed)
+	}
+	vars := shell.CallersVars(proc.Vars(alive.PID))
+	if len(vars) == 0 { // macOS may not show them
+		vars = os.Environ()
+	}
+	return envvar.Set(vars, limits.Variable, saved.Limits)
+}
+
+// clearLeftovers removes the private files of the shells and runs that are gone.
+func (m *Manager) clearLeftovers() {
+	entries, _ := os.ReadDir(m.privateDir) // a first server has none
+	for _, entry := range entries {
+		path := filepath.Join(m.privateDir, entry.Name())
+		owner, _, _ := strings.Cut(entry.Name(), ".")
+		if id, err := ParseID(owner); err == nil {
+			if t, _ := m.Get(id); t != nil && t.process.Shell().Started() {
+				path = filepath.Join(path, releasedVarsFile)
+			}
+		} else if id, err := ParseRunID(owner); err != nil || m.liveRun(id) != nil {
+			continue
+		}
+		m.saved(os.RemoveAll(path))
+	}
+}
