@@ -49,6 +49,8 @@ type Info struct {
 	Status                 Status
 	// Waiting says that the active run waits for input.
 	Waiting bool
+	// SteadyOutput says that its command keeps printing, as a server does, so that more output is no news.
+	SteadyOutput bool
 	// Run is the active run, or else the last.
 	Run RunID
 	// LastExit is the last run's exit code, until a person runs something else.
@@ -78,6 +80,7 @@ func (t *Terminal) Info() Info {
 	default:
 		info.State = Idle
 	}
+	info.SteadyOutput = t.printsSteadily()
 	if sh.Started() {
 		info.PID = sh.PID
 	}

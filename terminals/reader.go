@@ -70,8 +70,10 @@ func (r *reader) show(output []byte) (stream *Stream) {
 		r.reply(replies)
 	}
 	// A prompt that comes back is not news.
-	if (running || p.Position == prompt.InUse || !r.runnable()) && !r.screen.Watched() && !r.usage.Change(func(u *usage) { u.unseen = true }).unseen {
-		r.emit(Event{Kind: Output})
+	if running || p.Position == prompt.InUse || !r.runnable() {
+		if r.notePace(p); !r.screen.Watched() && !r.usage.Change(func(u *usage) { u.unseen = true }).unseen {
+			r.emit(Event{Kind: Output})
+		}
 	}
 	for _, signal := range signals {
 		switch signal.Kind {

@@ -24,7 +24,7 @@ func (r *recovery) run(past record.Run) {
 	run := r.newRun(past, Request{
 		Argv: store.Strings(past.Argv), Line: string(past.Line), SetVars: store.Strings(past.Vars), Parent: RunID(past.Parent),
 		Job: string(past.Job), Token: past.Token, Timeout: detail.Timeout, IfBusy: detail.IfBusy, Format: detail.Format,
-		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager,
+		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager, StartDir: string(detail.StartDir),
 		invocation: environ.Invocation{Set: store.Strings(detail.ToolVars), Path: store.Strings(detail.ToolPath)},
 	})
 	run.token = detail.Attempt

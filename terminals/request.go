@@ -19,6 +19,8 @@ import (
 // Request asks for a run in the terminal that its Spec names.
 type Request struct {
 	Spec
+	// StartDir is where the command starts, if that is not the key's directory.
+	StartDir string
 	// Argv is a program from PATH and its arguments. Without it, Line is a line for the terminal's shell.
 	Argv []string
 	Line string
@@ -126,8 +128,8 @@ func (q Request) backgroundName() string {
 	if len(q.Argv) > 0 {
 		short.Argv[0] = store.Text(filepath.Base(q.Argv[0]))
 	}
-	if name := abridged(short.Command(), 24); name != command || len(q.SetVars) > 0 || strings.Contains(command, `\`) {
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", q.Argv, q.Line, q.SetVars))
+	if name := abridged(short.Command(), 24); name != command || len(q.SetVars) > 0 || q.StartDir != "" || strings.Contains(command, `\`) {
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q%s", q.Argv, q.Line, q.SetVars, q.StartDir))
 		return fmt.Sprintf("%s%s #%x", record.BackgroundPrefix, name, digest[:4])
 	}
 	return record.BackgroundPrefix + command
@@ -143,7 +145,7 @@ func shortName(name string) string {
 }
 
 func (q Request) sameCommand(other Request) bool {
-	return slices.Equal(q.Argv, other.Argv) && q.Line == other.Line && slices.Equal(q.SetVars, other.SetVars)
+	return slices.Equal(q.Argv, other.Argv) && q.Line == other.Line && q.StartDir == other.StartDir && slices.Equal(q.SetVars, other.SetVars)
 }
 
 // noPagerVars keep programs from waiting for a person when their output goes to another program.

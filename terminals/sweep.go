@@ -19,6 +19,7 @@ type usage struct {
 	byPerson bool
 	// unseen says that there has been output since the terminal was last watched.
 	unseen bool
+	pace   pace
 }
 
 // use starts the idle time again, and reports whether this is the first use by a person.

@@ -16,18 +16,17 @@ func init() {
 		long: `Show the tabs in this terminal, starting at the one given or else at the one used last.
 Inside berth it switches to that tab instead.`,
 		example: "berth attach t2",
-		do:      func(ctx context.Context, in *invocation) error { return attach(ctx, in, false) },
+		do:      func(ctx context.Context, in *invocation) error { return attach(ctx, in, client.AttachOptions{}) },
 	})
 }
 
-// attach shows the tabs, after opening the current directory's terminal if open is set.
-func attach(ctx context.Context, in *invocation, open bool) error {
+// attach shows the tabs, starting where the options or the command's argument say.
+func attach(ctx context.Context, in *invocation, options client.AttachOptions) error {
 	c, err := in.client()
 	if err != nil {
 		return err
 	}
 	c.OnRemark = nil // the server shows its notices on the screen
-	options := client.AttachOptions{Open: open}
 	if len(in.args) > 0 {
 		if options.Terminal, err = c.Terminal(ctx, in.args[0]); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"berth/internal/client"
 	"context"
 	"errors"
 	"os"
@@ -37,17 +38,19 @@ func rootOf(commands []command) *cobra.Command {
 		short: "A terminal multiplexer whose tabs belong to an environment and a directory",
 		long: `berth is a terminal multiplexer whose tabs belong to an environment and a directory.
 
-Without a command it attaches, and opens this directory's terminal if it has none.
+Without a command it attaches, and goes to this directory's terminal, in its project's session.
 Press ctrl+b ? for the keys, and ctrl+b d to detach.`,
 		example: `berth
 berth run --env .venv --cwd app -- pytest -q`,
 		define: func(flags *pflag.FlagSet) action {
 			version := flags.BoolP("version", "V", false, "print the version")
+			options := client.AttachOptions{Open: true}
+			sessionFlag(flags, &options.Session, "return to the session with this `NAME`, or make it here")
 			return func(ctx context.Context, in *invocation) error {
 				if *version {
 					return printVersion(ctx, in)
 				}
-				return attach(ctx, in, true)
+				return attach(ctx, in, options)
 			}
 		},
 	}.build()

@@ -52,7 +52,7 @@ type runOptions struct {
 	ifBusy    proto.IfBusy
 	vars      []string
 
-	noWait, background, stdin, raw, quiet bool
+	project, noWait, background, stdin, raw, quiet bool
 }
 
 func defineRun(flags *pflag.FlagSet) action {
@@ -95,7 +95,7 @@ func (o *runOptions) request(in *invocation) (proto.RunRequest, error) {
 	r := proto.RunRequest{
 		Key: key, Placement: *o.placement, Argv: argv, Line: line, SetVars: store.Texts(o.vars),
 		Timeout: *o.timeout, IfBusy: o.ifBusy, Background: o.background, NoWait: o.noWait || o.background,
-		Stdin: o.stdin, NoPager: !watched,
+		Stdin: o.stdin, NoPager: !watched, Project: o.project,
 	}
 	switch {
 	case o.quiet:

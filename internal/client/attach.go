@@ -15,6 +15,7 @@ import (
 	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/proto"
+	"berth/internal/store"
 )
 
 // recallTimeout is how long the server may take to let go of the terminal.
@@ -26,6 +27,8 @@ type AttachOptions struct {
 	Terminal string
 	// Open starts at the current directory's terminal instead. It and the server are started if need be.
 	Open bool
+	// Session, with Open, names the session to return to, or else to make here.
+	Session store.Text
 }
 
 // attachment is this process's stay in front of a server and its successors.
@@ -43,7 +46,7 @@ func (c *Client) Attach(ctx context.Context, options AttachOptions) (farewell st
 		return "", err
 	}
 	a := attachment{client: c, signals: make(chan os.Signal, 8)}
-	a.request = proto.AttachRequest{Key: key, Open: options.Open, Terminal: options.Terminal, Inside: a.client.Inside()}
+	a.request = proto.AttachRequest{Key: key, Open: options.Open, SessionName: options.Session, Terminal: options.Terminal, Inside: a.client.Inside()}
 	a.request.Session, _ = unix.Getsid(0) // it cannot fail for this process
 
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)

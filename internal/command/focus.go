@@ -29,5 +29,5 @@ func focus(c *Call) error {
 		c.Screen.OpenSwitcher()
 		return nil
 	}
-	return c.goTo(c.id(), nil)
+	return c.goTo(c.sessionFocus())
 }

@@ -21,13 +21,15 @@ var (
 )
 
 func init() {
-	split := []Param{sizeArg.Param, beforeArg.Param, cwdArg.Param, envArg.Param, nameArg.Param, showArg.Param}
+	split := append([]Param{sizeArg.Param, beforeArg.Param}, newTabParams()...)
 	register(
-		Action{ID: keymap.NewTab, Params: split[2:], WorksWithoutTabs: true, Run: newTab},
+		Action{ID: keymap.NewTab, Params: newTabParams(), WorksWithoutTabs: true, Run: newTab},
 		Action{ID: keymap.SplitRight, Params: split, Run: splitInto(layout.Columns)},
 		Action{ID: keymap.SplitDown, Params: split, Run: splitInto(layout.Rows)},
 	)
 }
+
+func newTabParams() []Param { return []Param{cwdArg.Param, envArg.Param, nameArg.Param, showArg.Param} }
 
 func newTab(c *Call) error {
 	return c.spawn("", workspace.Placement{Beside: c.id(), TabName: nameArg.in(c)})
@@ -47,6 +49,9 @@ func (c *Call) spawn(name string, where workspace.Placement) error {
 	start, err := c.startingPoint(query)
 	if err != nil {
 		return err
+	}
+	if where.NewSession != nil && query.Dir != "" && start.Env.Far == nil {
+		where.NewSession.Root = start.Dir
 	}
 	made, err := c.Workspace.Spawn(terminals.Spec{Env: start.Env, EnvChosen: chosen, Dir: start.Dir, Name: name, Vars: c.Vars, Size: c.Size}, where)
 	if err != nil {

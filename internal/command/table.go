@@ -18,12 +18,13 @@ type Section string
 // The sections.
 const (
 	Tabs       Section = "Tabs"
+	Sessions   Section = "Sessions"
 	Panes      Section = "Panes"
 	Scrollback Section = "Scrollback"
 	General    Section = "General"
 )
 
-var sections = []Section{Tabs, Panes, Scrollback, General}
+var sections = []Section{Tabs, Panes, Sessions, Scrollback, General}
 
 // Action is a named operation on the workspace.
 type Action struct {

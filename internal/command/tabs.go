@@ -1,11 +1,22 @@
 package command
 
-import "berth/keymap"
+import (
+	"berth/keymap"
+	"fmt"
+	"strconv"
+)
 
 var tabNameArg = declare(Param{Name: "name", Form: Positional, Value: "NAME", Help: "the new name; empty for its terminal's title"}, parseName)
 
+var tabNumberArg = declare(Param{Name: "number", Form: Positional, Value: "NUMBER", Help: "the tab's number in its session"}, parseTabNumber)
+
 func init() {
 	register(
+		Action{Name: "tab-10", Help: "go to tab 10", Section: Tabs, Keys: "0", Run: func(c *Call) error { return c.goToTab(10) }},
+		Action{
+			Name: "go-to-tab", Help: "go to a tab by number", Section: Tabs, Keys: "'", Params: []Param{tabNumberArg.Param},
+			Run: func(c *Call) error { return withText(c, tabNumberArg, "Go to tab number", "", c.goToTab) },
+		},
 		Action{ID: keymap.NextTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), 1)) }},
 		Action{ID: keymap.PreviousTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), -1)) }},
 		Action{ID: keymap.LastTab, Run: func(c *Call) error { return c.goTo(c.Workspace.LastTab(c.id(), c.Client)) }},
@@ -15,9 +26,19 @@ func init() {
 		Action{ID: keymap.MoveTabRight, Run: func(c *Call) error { return c.Workspace.MoveTab(c.id(), 1) }},
 	)
 	for id := keymap.Tab1; id <= keymap.Tab9; id++ {
-		register(Action{ID: id, Run: func(c *Call) error { return c.goTo(c.Workspace.TabAt(c.id(), int(id-keymap.Tab1))) }})
+		register(Action{ID: id, Run: func(c *Call) error { return c.goToTab(int(id-keymap.Tab1) + 1) }})
 	}
 }
+
+func parseTabNumber(text string) (int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil || number < 1 {
+		return 0, fmt.Errorf("%q is not the number of a tab", text)
+	}
+	return number, nil
+}
+
+func (c *Call) goToTab(number int) error { return c.goTo(c.Workspace.TabAt(c.id(), number-1)) }
 
 func renameTab(c *Call) error {
 	rename := func(name string) error { return c.Workspace.RenameTab(c.id(), name) }

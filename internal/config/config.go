@@ -24,6 +24,8 @@ type Config struct {
 	StartTimeout time.Duration
 	IdleTimeout  time.Duration
 
+	ProjectSessions bool
+
 	Emulator        vt.Kind
 	Scrollback      int
 	ScrollbackBytes int

@@ -82,6 +82,11 @@ func options() []option {
 			help:  "How long a run must last to earn a notification.",
 		},
 		{
+			name: "project_sessions", initial: "true",
+			field: func(c *Config) field { return switchField{&c.ProjectSessions} },
+			help:  "Give each project a session of its own. When false, all share one, apart from those that you make.",
+		},
+		{
 			name:  "shell",
 			field: func(c *Config) field { return programField{&c.Shell} },
 			help:  "The shell of new terminals. When empty it is the $SHELL of whoever opens one.",

@@ -1,5 +1,7 @@
 package proto
 
+import "berth/internal/store"
+
 // Attach lends the client's terminal, passed with the request, to the server:
 //
 //	server: AttachNews{Accepted}   the request is good; the terminal is still untouched
@@ -16,6 +18,8 @@ type AttachRequest struct {
 	Key Key `json:"key"`
 	// Open starts at the key's owner, which is created if need be.
 	Open bool `json:"open,omitzero"`
+	// SessionName, with Open, starts in that session instead, which is made here if there is none.
+	SessionName store.Text `json:"session_name,omitzero"`
 	// Terminal is where to start otherwise; empty for the one used last.
 	Terminal string `json:"terminal,omitzero"`
 	// Resume marks a client that was attached before, whose Terminal may have closed since.

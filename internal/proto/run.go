@@ -68,6 +68,9 @@ type RunRequest struct {
 	Timeout time.Duration `json:"timeout,omitzero"`
 	IfBusy  IfBusy        `json:"if_busy,omitzero"`
 
+	// Project uses the terminal of the root of the key's project. The command still starts in the key's directory.
+	Project bool `json:"project,omitzero"`
+
 	Background bool   `json:"background,omitzero"`
 	NoWait     bool   `json:"no_wait,omitzero"`
 	Stdin      bool   `json:"stdin,omitzero"`

@@ -53,6 +53,8 @@ type Placement struct {
 	Rows  int   `json:"rows,omitzero"`
 	Show  bool  `json:"show,omitzero"`
 	Split Split `json:"split,omitzero"`
+	// Session names the one that a new tab joins, in place of its project's.
+	Session store.Text `json:"session,omitzero"`
 }
 
 // Inside says where a caller is, if that is in one of this server's terminals.

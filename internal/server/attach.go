@@ -64,7 +64,11 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 
 // startingPoint returns the terminal to show first, or 0 for the one used last.
 func (s *Server) startingPoint(c *caller, request proto.AttachRequest, outer outerTerminal) (terminals.ID, *terminals.Opening, error) {
+	name := string(request.SessionName)
+	session, exists := s.workspace.SessionNamed(name)
 	switch {
+	case request.Open && exists:
+		return session.Terminal, nil, nil
 	case request.Open:
 		spec, err := s.resolve(c, request.Key)
 		if err != nil {
@@ -72,6 +76,9 @@ func (s *Server) startingPoint(c *caller, request proto.AttachRequest, outer out
 		}
 		size, _ := outer.measure()
 		spec.Size, spec.ByPerson = ui.PaneSize(size), true
+		if name != "" {
+			return s.makeSession(name, spec)
+		}
 		opening, err := s.manager.Open(spec, false)
 		if err != nil {
 			return 0, nil, err

@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"berth/internal/envvar"
 	"berth/internal/fault"
+	"berth/internal/project"
 	"berth/internal/proto"
 	"berth/internal/record"
 	"berth/internal/store"
@@ -95,6 +97,11 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 		return r, err
 	}
 	r.Spec = placed(spec, request.Placement, request.Inside)
+	if request.Project && spec.Env.Far == nil {
+		if root := project.Find(spec.Dir, envvar.Get(spec.Vars, "HOME")); root != "" && root != spec.Dir {
+			r.Dir, r.StartDir = root, spec.Dir
+		}
+	}
 	if r.Timeout > 0 {
 		r.Timeout = max(r.Timeout-time.Since(began).Truncate(time.Second), time.Nanosecond)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -110,15 +109,17 @@ func (w *startWatcher) wait(ctx context.Context, t *terminals.Terminal, patience
 }
 
 func (s *Server) serveTree(context.Context, *caller, proto.None) (tree proto.Tree, _ error) {
-	valid := func(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 	tree.Sessions = []proto.TreeSession{}
 	for _, session := range s.workspace.Tree() {
-		described := proto.TreeSession{ID: session.ID.String(), Name: valid(session.Name), Root: valid(session.Root), Tabs: []proto.TreeTab{}}
+		described := proto.TreeSession{
+			ID: session.ID.String(), Name: validText(session.Name), Root: validText(session.Root),
+			Branch: branchOf(session.Session), Tabs: []proto.TreeTab{},
+		}
 		for i, t := range session.Tabs {
-			tab := proto.TreeTab{ID: t.ID.String(), Number: i + 1, Name: valid(t.Title), Zoomed: t.Zoomed}
+			tab := proto.TreeTab{ID: t.ID.String(), Number: i + 1, Name: validText(t.Title), Zoomed: t.Zoomed}
 			for _, p := range t.Panes {
 				tab.Panes = append(tab.Panes, proto.TreePane{
-					Terminal: p.Info.ID.String(), Name: valid(p.Info.Name), Focused: p.Info.ID == t.Focus,
+					Terminal: p.Info.ID.String(), Name: validText(p.Info.Name), Focused: p.Info.ID == t.Focus,
 					X: p.Area.X, Y: p.Area.Y, Cols: p.Area.W, Rows: p.Area.H,
 				})
 			}

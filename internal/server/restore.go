@@ -59,7 +59,7 @@ func (s *Server) load() (notices []string, err error) {
 	s.config.OnChange(s.manager.Reconfigure)
 
 	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
-	var options workspace.Options
+	options := workspace.Options{ProjectSessions: func() bool { return s.config.Get().ProjectSessions }}
 	for file, counter := range map[string]**store.Counter{sessionIDsFile: &options.SessionIDs, tabIDsFile: &options.TabIDs} {
 		if *counter, err = store.OpenCounter(filepath.Join(s.paths.State, file)); err != nil {
 			return nil, stateError(err)

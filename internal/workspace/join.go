@@ -52,7 +52,7 @@ func (w *Workspace) sessionFor(place placement) *session {
 	case beside != nil && (place.Cut != nil || place.session == ""):
 		return beside.tab.session
 	case place.session != "":
-		return w.namedSession(place.session, o)
+		return w.namedSession(place.session, o, !place.asked)
 	case !w.options.ProjectSessions() && len(w.sessions) > 0:
 		return cmp.Or(w.sessionWithName(MainSession), w.sessions[0])
 	case !w.options.ProjectSessions() || o.project == "":
@@ -66,9 +66,9 @@ func (w *Workspace) sessionFor(place placement) *session {
 	return s
 }
 
-// namedSession returns the session that a request names. A new one is its project's only if it has
-// the name that that would get.
-func (w *Workspace) namedSession(word string, o origin) *session {
+// namedSession returns the session that a request names. A new one becomes its project's if a
+// person makes it, or if it has the name that that would get.
+func (w *Workspace) namedSession(word string, o origin, byPerson bool) *session {
 	s := w.sessionCalled(word)
 	switch {
 	case s != nil:
@@ -76,7 +76,7 @@ func (w *Workspace) namedSession(word string, o origin) *session {
 		s = w.mainSession(o.home)
 	default:
 		s = w.newSession(word, o.root())
-		s.ofProject = slices.Contains(o.names, word) && w.sessionOfProject(s.root) == nil
+		s.ofProject = o.project != "" && (byPerson || slices.Contains(o.names, word)) && w.sessionOfProject(s.root) == nil
 	}
 	return s
 }

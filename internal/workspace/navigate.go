@@ -61,7 +61,7 @@ func (w *Workspace) NextAttention(from terminals.ID) (terminals.ID, error) {
 				if p != start && p.status().Attention {
 					return p
 				}
-				if p != start && p.output && unseen == nil {
+				if p != start && p.newOutput() && unseen == nil {
 					unseen = p
 				}
 			}

@@ -3,10 +3,12 @@ package workspace
 import (
 	"cmp"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strconv"
 
 	"berth/internal/layout"
+	"berth/internal/plain"
 	"berth/internal/vt"
 	"berth/terminals"
 )
@@ -47,7 +49,15 @@ type pane struct {
 	output, bell, finished bool
 }
 
-func (t *tab) title() string { return cmp.Or(t.name, t.lead.info.Title) }
+func (t *tab) title() string { return cmp.Or(t.name, Title(t.lead.info)) }
+
+// Title returns what a terminal is called: its key's name, or else that of the folder where its shell is.
+func Title(info terminals.Info) string {
+	if info.Name != "" || info.CurrentDir == "" || info.CurrentDir == info.Dir {
+		return info.Title
+	}
+	return plain.Printable(filepath.Base(info.CurrentDir))
+}
 
 func lastUsed(panes []*pane) *pane {
 	if len(panes) == 0 {

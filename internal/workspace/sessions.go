@@ -88,6 +88,37 @@ func (w *Workspace) SessionOfProject(root string) (_ Target, found bool) {
 	return Target{}, false
 }
 
+// Terminals returns all those of a session.
+func (w *Workspace) Terminals(id SessionID) (all []*terminals.Terminal) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, p := range w.panes {
+		if p.tab.session.id == id {
+			all = append(all, p.terminal)
+		}
+	}
+	slices.SortFunc(all, func(a, b *terminals.Terminal) int { return cmp.Compare(a.ID(), b.ID()) })
+	return all
+}
+
+// OpenSession makes a session for a person, with the owner of the spec's key. If that has a pane
+// already, the session gets a terminal that owns no key, and the opening is nil.
+func (w *Workspace) OpenSession(name string, spec terminals.Spec) (*terminals.Terminal, *terminals.Opening, error) {
+	if _, open := w.manager.Owner(spec); !open {
+		spec.ByPerson, spec.Place = true, terminals.Place{Session: name}
+		opening, err := w.manager.Open(spec, false)
+		if err != nil {
+			return nil, nil, err
+		}
+		if opening.Created {
+			return opening.Terminal, opening, nil
+		}
+		opening.Release()
+	}
+	made, err := w.Spawn(spec, Placement{NewSession: &NewSession{Name: name}})
+	return made, nil, err
+}
+
 // RenameSession names a pane's session. The name must be free.
 func (w *Workspace) RenameSession(id terminals.ID, name string) error {
 	return w.edit(id, func(p *pane) error {

@@ -29,7 +29,7 @@ type Status struct {
 }
 
 func (p *pane) status() Status {
-	status := Status{Unseen: p.output, Attention: p.info.Waiting || p.bell || p.finished}
+	status := Status{Unseen: p.newOutput(), Attention: p.info.Waiting || p.bell || p.finished}
 	switch {
 	case p.info.Waiting:
 		status.Indicator = Waiting
@@ -43,11 +43,13 @@ func (p *pane) status() Status {
 		status.Indicator, status.ExitCode = Failed, *p.info.LastExit
 	case p.info.LastExit != nil:
 		status.Indicator = Passed
-	case p.output:
+	case p.newOutput():
 		status.Indicator = NewOutput
 	}
 	return status
 }
+
+func (p *pane) newOutput() bool { return p.output && !p.info.SteadyOutput }
 
 // updateStatus brings a tab's status up to date. What a client shows is not news.
 func (w *Workspace) updateStatus(t *tab) {
