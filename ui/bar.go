@@ -78,27 +78,6 @@ func (m *Model) barState() barState {
 
 func (m *Model) tilde(path string) string { return plain.Tilde(path, envvar.Get(m.opts.Vars, "HOME")) }
 
-func indicatorOf(status workspace.Status) line {
-	switch status.Indicator {
-	case workspace.Waiting:
-		return text(warning, "?")
-	case workspace.Bell:
-		return text(warning, "!")
-	case workspace.Running:
-		return text(accent, "●")
-	case workspace.Starting:
-		return text(muted, "○")
-	case workspace.Failed:
-		return text(bad, "✗"+strconv.Itoa(status.ExitCode))
-	case workspace.Passed:
-		return text(good, "✓")
-	case workspace.NewOutput:
-		return text(accent, "*")
-	case workspace.NoIndicator:
-	}
-	return nil
-}
-
 // piece is a part of the bar.
 type piece struct {
 	line

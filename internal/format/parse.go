@@ -18,6 +18,8 @@ func Parse(text string) (Format, error) {
 type parser struct {
 	depth int
 	err   error // the first fault
+	// inStyle is set inside a #[...], where #F starts a colour and is no short form.
+	inStyle bool
 }
 
 func (p *parser) fail(cause string, args ...any) {
@@ -64,10 +66,13 @@ func (p *parser) format(text string) Format {
 			}
 		case '[':
 			if end = find(rest, "]"); end >= 0 {
+				outer := p.inStyle
+				p.inStyle = true
 				add(style{p.format(rest[:end])})
+				p.inStyle = outer
 			}
 		default:
-			if isLetter(next) {
+			if isLetter(next) && !p.inStyle {
 				add(shortForm(text[at : at+2]))
 			} else {
 				pending.WriteString(text[at : at+2])

@@ -41,14 +41,15 @@ func tempDir(t *testing.T) string {
 func inEachFormat(t *testing.T, test func(t *testing.T, app string)) {
 	t.Helper()
 	testenv.Need(t, "git")
-	for _, format := range []string{"", "--ref-format=reftable", "--ref-format=reftable --object-format=sha256"} {
+	formats := []string{""}
+	if usage, _ := tryGit(t.TempDir(), "init", "-h"); strings.Contains(usage, "ref-format") { // from git 2.45
+		formats = append(formats, "--ref-format=reftable", "--ref-format=reftable --object-format=sha256")
+	}
+	for _, format := range formats {
 		t.Run(format, func(t *testing.T) {
 			t.Parallel()
 			top := tempDir(t)
-			if out, err := tryGit(top, append([]string{"init", "-b", "main", "app"}, strings.Fields(format)...)...); err != nil {
-				require.Contains(t, out, "ref-format")
-				t.Skip("needs git 2.45")
-			}
+			git(t, top, append([]string{"init", "-b", "main", "app"}, strings.Fields(format)...)...)
 			git(t, top+"/app", "commit", "--allow-empty", "-m", "first")
 			test(t, top+"/app")
 		})
@@ -88,6 +89,11 @@ func TestFindAgreesWithGit(t *testing.T) {
 		require.Error(t, err)
 		assert.Equal(t, "fix/größe", Find(top+"/fix").Head(), "in the middle of a rebase")
 	})
+}
+
+func TestReftablesThatGitWrote(t *testing.T) {
+	assert.Equal(t, "ref: refs/heads/fix/login", headInReftables("testdata/branch/tables.list"))
+	assert.Regexp(t, "^3c11ae0[0-9a-f]{57}$", headInReftables("testdata/detached-sha256/tables.list"))
 }
 
 func TestWhatIsNoWorkTree(t *testing.T) {

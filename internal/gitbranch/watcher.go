@@ -1,12 +1,14 @@
 package gitbranch
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/fsnotify/fsnotify"
 )
+
+// mostRemembered bounds the answers that are kept for directories that are no longer followed.
+const mostRemembered = 256
 
 // Watcher keeps the work trees of some directories up to date. The kernel tells it when a HEAD
 // changes, so it has no timer, and it reads on a goroutine of its own, so no method waits for a disk.
@@ -49,7 +51,7 @@ func (w *Watcher) Refresh() {
 	}
 }
 
-// Get returns the work tree of a directory that is followed, as last read.
+// Get returns the work tree of a directory as it was last read, so one that is followed again has an answer at once.
 func (w *Watcher) Get(dir string) WorkTree {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -79,15 +81,23 @@ func (w *Watcher) read(heads *headFiles) {
 	w.mu.Unlock()
 	trees, files := map[string]WorkTree{}, map[string]bool{}
 	for _, dir := range dirs {
-		if tree := Find(dir); tree.Root != "" {
-			trees[dir], files[tree.headFile] = tree, true
+		if trees[dir] = Find(dir); trees[dir].Root != "" {
+			files[trees[dir].headFile] = true
 		}
 	}
 	if heads.watch(files) {
 		w.Refresh() // a HEAD may have changed between being read and being watched
 	}
 	w.mu.Lock()
-	same := maps.Equal(trees, w.trees)
+	same := true
+	for _, dir := range dirs {
+		same = same && trees[dir] == w.trees[dir]
+	}
+	for dir, tree := range w.trees {
+		if _, followed := trees[dir]; !followed && len(trees) < mostRemembered {
+			trees[dir] = tree
+		}
+	}
 	w.trees = trees
 	w.mu.Unlock()
 	if !same {
