@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -39,8 +40,9 @@ func (t *Terminal) inline(q Request) (Ticket, error) {
 		return Ticket{}, err
 	}
 	activation.Path = slices.Concat(q.invocation.Path, activation.Path)
-	vars := q.applyTo(envvar.Set(envvar.Unset(activation.Apply(q.Vars), limits.Variable), "PWD", q.Dir))
-	return Ticket{Inline: &Inline{Dir: q.Dir, Vars: vars, Shell: t.program.path, Terminal: t.id}}, nil
+	dir := cmp.Or(q.StartDir, q.Dir)
+	vars := q.applyTo(envvar.Set(envvar.Unset(activation.Apply(q.Vars), limits.Variable), "PWD", dir))
+	return Ticket{Inline: &Inline{Dir: dir, Vars: vars, Shell: t.program.path, Terminal: t.id}}, nil
 }
 
 // breakDeadlock moves a run that has just been queued to a fresh owner of its key if it would wait

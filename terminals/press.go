@@ -2,6 +2,7 @@ package terminals
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 	p := d.prompt.State()
 	a := &attempt{run: r, token: newToken(), pressedAt: time.Now()}
 	a.script = shell.Run{
-		Token: a.token, Dir: d.spec.Dir, Activation: activation, Argv: r.request.Argv, Line: r.request.Line,
+		Token: a.token, Dir: cmp.Or(r.request.StartDir, d.spec.Dir), Activation: activation, Argv: r.request.Argv, Line: r.request.Line,
 		Vars: r.vars(), Path: r.request.invocation.Path, History: d.manager.settings().History && r.request.Line != syncLine,
 		Touched: p.Input != prompt.Untouched, Exports: d.followed.Get().pending, Limits: d.limitsFor(r),
 	}

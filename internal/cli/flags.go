@@ -112,6 +112,7 @@ func placementFlags(flags *pflag.FlagSet) *proto.Placement {
 	}}, "size", "the terminal's `COLSxROWS` while no client shows it (default 120x40)")
 	flags.BoolVar(&p.Show, "show", false, "focus the terminal in the client used last")
 	choiceFlag(flags, &p.Split, "split", "open a new terminal as a pane on this `SIDE`: right or down", proto.SplitRight, proto.SplitDown)
+	sessionFlag(flags, &p.Session, "open a new terminal in the session with this `NAME` (default: its project's)")
 	return p
 }
 

@@ -53,7 +53,7 @@ func defineJobAdd(flags *pflag.FlagSet) action {
 	keys.define(flags)
 	placement := placementFlags(flags)
 	flags.Lookup("name").Usage = "the `NAME` of the job's own terminal (default: job: and the job's name)"
-	unfit := []string{"show", "split"}
+	unfit := []string{"show", "split", "session"}
 	for _, name := range unfit {
 		flags.Lookup(name).Hidden = true
 	}

@@ -60,6 +60,7 @@ func defineRun(flags *pflag.FlagSet) action {
 	flags.SetInterspersed(false)
 	o.command.define(flags)
 	o.key.define(flags)
+	flags.BoolVar(&o.project, "project", false, "use the terminal of the project's root, and still start in the directory")
 	o.placement = placementFlags(flags)
 	flags.BoolVar(&o.noWait, "no-wait", false, "print the run's id and return")
 	flags.BoolVar(&o.background, "background", false, "--no-wait, in a terminal dedicated to this command")

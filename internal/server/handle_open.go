@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/environ"
 	"berth/internal/fault"
+	"berth/internal/plain"
 	"berth/internal/proto"
 	"berth/internal/store"
 	"berth/internal/vt"
@@ -80,6 +81,7 @@ func (s *Server) askSize(id terminals.ID, p proto.Placement) {
 // placed adds to a spec how large a new terminal is and where it appears.
 func placed(spec terminals.Spec, p proto.Placement, inside proto.Inside) terminals.Spec {
 	spec.Size = vt.Size{Cols: p.Cols, Rows: p.Rows}
+	spec.Place.Session = plain.Printable(string(p.Session))
 	switch p.Split {
 	case proto.SplitRight:
 		spec.Place.Split = terminals.SplitRight
