@@ -59,6 +59,8 @@ func TestStoredStateOfTheFirstRelease(t *testing.T) {
 		{ID: "t4", Env: venv, Cwd: sb.dir, Name: "long", Owner: true, Title: "long"},
 	}, terminals)
 
+	sb.sessionsAre("s1 main: t1+t3 t2 t4")
+
 	history := sb.ok("capture", "t1", "--scrollback", "--ansi")
 	assert.Equal(t, 3000, strings.Count(history, "\nline-"))
 	assert.Regexp(t, "31mred\x1b\\[0?m 漢字", history)

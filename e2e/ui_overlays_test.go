@@ -37,7 +37,7 @@ func TestUISwitcher(t *testing.T) {
 	sb.open("--cwd", sb.mkdir("../billing"))
 	sb.open("--cwd", "../website", "--name", "server")
 	s.send(prefix + "w")
-	s.matches(`~/website .*\n.*2 website .*\n.*4 server .*\n.*~/billing`)
+	s.matches(`2 website .*~/website.*\n.*3 billing .*\n.*4 server .*~/website`)
 	s.send("blng")
 	s.hides("~/website")
 	sb.ok("send", "t3", "--enter", "seq 100; echo live-$((1+1))")

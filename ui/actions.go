@@ -92,7 +92,11 @@ func (s *actionScreen) OpenHelp() {
 }
 
 func (s *actionScreen) Prompt(title, initial string, accept func(string) error) {
-	s.opened = newPrompt(title, initial, func(text string) { s.m.report(accept(text)) })
+	s.opened = newPrompt(title, initial, "automatic", func(text string) { s.m.report(accept(text)) })
+}
+
+func (s *actionScreen) Ask(title, initial string, accept func(string) error) {
+	s.opened = newPrompt(title, initial, "", func(text string) { s.m.report(accept(text)) })
 }
 
 func (s *actionScreen) Confirm(title, reason string, yes func()) {

@@ -38,14 +38,16 @@ func (c *confirm) view(th *theme, area rect) picture {
 
 // prompt asks for a line of text.
 type prompt struct {
-	title  string
-	field  field
-	accept func(string)
-	at     rect
+	title string
+	// placeholder says what an empty answer means.
+	placeholder string
+	field       field
+	accept      func(string)
+	at          rect
 }
 
-func newPrompt(title, initial string, accept func(string)) *prompt {
-	p := &prompt{title: title, accept: accept}
+func newPrompt(title, initial, placeholder string, accept func(string)) *prompt {
+	p := &prompt{title: title, placeholder: placeholder, accept: accept}
 	p.field.set(initial)
 	return p
 }
@@ -64,7 +66,7 @@ func (p *prompt) update(msg tea.Msg) (overlay, tea.Cmd) {
 
 func (p *prompt) view(th *theme, area rect) picture {
 	p.at = float(area, dialogWidth, 1)
-	box := panel{at: p.at, title: text(strong, p.title), hints: []keyHelp{{"enter", "save"}, {"esc", "cancel"}, {"ctrl+u", "clear"}}}
-	row, cursor := p.field.view(box.inside(), "automatic")
+	box := panel{at: p.at, title: text(strong, p.title), hints: []keyHelp{{"enter", "done"}, {"esc", "cancel"}, {"ctrl+u", "clear"}}}
+	row, cursor := p.field.view(box.inside(), p.placeholder)
 	return picture{layers: []paint.Layer{box.draw(th, []string{th.render(page, row)})}, cursor: cursor}
 }

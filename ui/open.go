@@ -4,12 +4,14 @@ import (
 	"cmp"
 
 	"berth/internal/environ"
+	"berth/internal/envvar"
+	"berth/internal/project"
 	"berth/terminals"
 )
 
-// spec describes a terminal that this client asks for.
+// spec describes a terminal that this client asks for. A new one joins the client's session.
 func (m *Model) spec(env environ.Env, dir string) terminals.Spec {
-	return terminals.Spec{Env: env, Dir: dir, Vars: m.opts.Vars, Size: PaneSize(m.size), ByPerson: true}
+	return terminals.Spec{Env: env, Dir: dir, Vars: m.opts.Vars, Size: PaneSize(m.size), ByPerson: true, Place: terminals.Place{Beside: m.view.Focus.Info.ID}}
 }
 
 // here describes the focused terminal's project or, with no tabs, the client's directory.
@@ -33,9 +35,13 @@ func (m *Model) localDir() string {
 }
 
 // open goes to the terminal that owns a directory and the environment that the person chose, creating it if needed.
+// A project's goes in the session of that project.
 func (m *Model) open(env environ.Env, dir string) {
 	spec := m.spec(env, dir)
 	spec.EnvChosen = true
+	if m.config.ProjectSessions && env.Far == nil && project.Find(dir, envvar.Get(spec.Vars, "HOME")) != "" {
+		spec.Place = terminals.Place{}
+	}
 	opening, err := m.opts.Manager.Open(spec, false)
 	if err != nil {
 		m.fail(err)

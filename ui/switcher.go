@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,28 +11,21 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/paint"
 	"berth/internal/plain"
-	"berth/internal/workspace"
 	"berth/terminals"
 )
 
-// destination is an open terminal or, if it has none, a directory.
-type destination struct {
-	pane workspace.Pane
-	dir  string
-	// label is a directory as it is listed, or the program that holds a terminal.
-	label string
-}
-
-// switcher finds a terminal, or a directory to open.
+// switcher finds a session, a tab or a pane, or a directory to open.
 type switcher struct {
-	workspace *workspace.Workspace
+	tree switcherTree
 	// home and base are where ~ and a relative path start.
 	home, base string
 	focus      func(terminals.ID) bool
 	open       func(dir string, all bool) overlay
 
 	query field
-	list  list[destination]
+	// prefilled is set while the query is a path that the person has not touched.
+	prefilled bool
+	list      list[destination]
 	// listing holds the folders beside the path being typed.
 	listing listingMsg
 	preview preview
@@ -47,11 +39,12 @@ type listingMsg struct {
 }
 
 func (m *Model) switcher(query string) overlay {
+	home := envvar.Get(m.opts.Vars, "HOME")
 	s := &switcher{
-		workspace: m.opts.Workspace, home: envvar.Get(m.opts.Vars, "HOME"), base: m.localDir(),
-		focus: m.focus, open: m.chooseEnvironment,
+		tree: switcherTree{workspace: m.opts.Workspace, client: m.client, home: home, branches: map[string]string{}, projects: map[string]string{}},
+		home: home, base: m.localDir(), focus: m.focus, open: m.chooseEnvironment, prefilled: query != "",
 	}
-	s.list.row, s.list.empty = s.row, "Nothing matches. Start with / or ~ to open a directory."
+	s.list.row, s.list.empty = destination.row, "Nothing matches. Start with / or ~ to open a directory."
 	s.query.set(query)
 	m.later(s.requery())
 	if query == "" {
@@ -81,14 +74,14 @@ func (s *switcher) typedPath() (path string, ok bool) {
 }
 
 func (s *switcher) requery() tea.Cmd {
-	s.list.query = ""
-	s.list.set(s.items())
+	rows, best := s.items()
+	s.list.set(rows)
+	s.list.filter("")
 	path, isPath := s.typedPath()
 	if !isPath {
-		s.list.filter(s.query.value())
+		s.list.choose(best)
 		return nil
 	}
-	s.list.filter("")
 	dir, _ := filepath.Split(path)
 	if dir == s.listing.dir {
 		return nil
@@ -112,32 +105,30 @@ func listFolders(dir string) listingMsg {
 	return listing
 }
 
-func (s *switcher) items() []item[destination] {
+// items returns the rows for the query, and the id of the one that matches it best.
+func (s *switcher) items() (rows []item[destination], best string) {
 	if path, ok := s.typedPath(); ok {
-		return s.folders(path)
+		return s.folders(path), ""
 	}
-	var items []item[destination]
-	open := map[string]bool{}
-	for _, p := range s.workspace.Panes() {
-		project := plain.Tilde(p.Info.Dir, s.home)
-		var program terminals.Program
-		if p.Terminal.Spec().Env.Far != nil {
-			project = p.Info.EnvLabel + ":" + p.Info.Dir
-		} else {
-			open[p.Info.Dir] = true
-			if p.Info.State == terminals.Busy {
-				program, _ = p.Terminal.Running()
-			}
-		}
-		search := strings.Join([]string{strconv.Itoa(p.Tab + 1), p.TabName, p.Info.Title, program.Name, p.Info.ID.String(), p.Info.EnvLabel, project, p.Info.ProgramTitle}, " ")
-		items = append(items, item[destination]{value: destination{pane: p, label: program.Name}, id: p.Info.ID.String(), group: project, search: search})
+	return narrow(s.tree.nodes(), s.query.value())
+}
+
+func (s *switcher) refresh() {
+	rows, _ := s.items()
+	s.list.set(rows)
+}
+
+// edit changes the query, and reports whether it has. A path of one's own replaces the prefilled one.
+func (s *switcher) edit(msg tea.Msg) bool {
+	before := s.query.value()
+	if !s.query.update(msg) {
+		return false
 	}
-	for _, dir := range s.workspace.Recent() {
-		if label := plain.Tilde(dir, s.home); !open[dir] {
-			items = append(items, item[destination]{value: destination{dir: dir, label: label}, id: dir, group: "Recent", search: filepath.Base(dir) + " " + label})
-		}
+	if typed, added := strings.CutPrefix(s.query.value(), before); s.prefilled && added && (typed[0] == '~' || typed[0] == '/') {
+		s.query.set(typed)
 	}
-	return items
+	s.prefilled = false
+	return true
 }
 
 // folders offers the path as typed, then the folders whose names go on from it. While its last
@@ -146,7 +137,7 @@ func (s *switcher) folders(path string) []item[destination] {
 	dir, start := filepath.Split(path)
 	offer := func(path string) item[destination] {
 		path = filepath.Clean(path)
-		return item[destination]{value: destination{dir: path, label: plain.Tilde(path, s.home)}, id: path, group: "Open"}
+		return directoryItem(path, plain.Tilde(path, s.home), "Open")
 	}
 	var items []item[destination]
 	exists := start == ""
@@ -166,19 +157,6 @@ func (s *switcher) folders(path string) []item[destination] {
 	return items
 }
 
-func (s *switcher) row(to destination, width int) line {
-	p := to.pane
-	if p.Terminal == nil {
-		return text(normal, keepEnd(to.label, width))
-	}
-	right := join(text(accent, p.Info.EnvLabel).cut(width/3), text(muted, " "+p.Info.ID.String()))
-	name, mark := join(text(muted, strconv.Itoa(p.Tab+1)+" "), text(normal, cmp.Or(p.TabName, p.Info.Title))), indicatorOf(p.Status)
-	if to.label != "" {
-		name = join(name, text(muted, " "+to.label))
-	}
-	return spread(join(name.cut(width-right.width()-mark.width()-2), gap(1), mark), right, width)
-}
-
 func (s *switcher) update(msg tea.Msg) (overlay, tea.Cmd) {
 	if cancels(msg, s.at) {
 		return nil, nil
@@ -187,17 +165,18 @@ func (s *switcher) update(msg tea.Msg) (overlay, tea.Cmd) {
 	to, selected := s.list.selected()
 	switch msg := msg.(type) {
 	case refreshMsg:
-		s.list.set(s.items())
+		s.refresh()
 	case listingMsg:
 		if path, _ := s.typedPath(); strings.HasPrefix(path, msg.dir) && !strings.Contains(path[len(msg.dir):], "/") {
 			s.listing = msg
-			s.list.set(s.items())
+			s.refresh()
 		}
 	case previewMsg:
 		cmd = msg.again()
 	default:
 		if pressed(msg, "tab") && selected && to.dir != "" {
-			s.query.set(strings.TrimSuffix(to.label, "/") + "/")
+			s.query.set(strings.TrimSuffix(plain.Tilde(to.dir, s.home), "/") + "/")
+			s.prefilled = false
 			cmd = s.requery()
 			break
 		}
@@ -207,7 +186,7 @@ func (s *switcher) update(msg tea.Msg) (overlay, tea.Cmd) {
 		switch taken, picked := s.list.update(msg); {
 		case picked:
 			return s.pick(), nil
-		case !taken && s.query.update(msg):
+		case !taken && s.edit(msg):
 			cmd = s.requery()
 		}
 	}
@@ -241,7 +220,7 @@ func (s *switcher) view(th *theme, area rect) picture {
 		return picture{layers: []paint.Layer{box.draw(th, append(rows, s.list.view(th, rest)...))}, cursor: cursor}
 	}
 	left := rest
-	left.W = min(rest.W*2/5, 44)
+	left.W = min(rest.W/2, 56)
 	right := rect{X: left.X + left.W + 2, Y: rest.Y, W: rest.W - left.W - 2, H: rest.H}
 	divider := th.render(page, text(rule, "│").fit(right.W+2))
 	for _, row := range s.list.view(th, left) {

@@ -59,7 +59,7 @@ func withText[T any](c *Call, arg argument[T], title, initial string, use func(T
 	if c.Screen == nil {
 		return c.action.usageError("%s needs %s", c.action.Name, arg.Param)
 	}
-	c.Screen.Prompt(title, initial, func(text string) error {
+	c.Screen.Ask(title, initial, func(text string) error {
 		if text == "" {
 			return nil
 		}
