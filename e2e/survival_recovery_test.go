@@ -143,3 +143,18 @@ func TestShellWithoutASavedScreenShowsItsPromptAfterACrash(t *testing.T) {
 		})
 	}
 }
+
+// A plain sh prints nothing when it is made to redraw, so nothing else ends that early.
+func TestCommandRightAfterACrashHasTheTerminalsSize(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "sh")
+	sb.configure("save_contents = false\n")
+	sb.ok("open", "--size", "101x30")
+	sb.crash()
+	assert.Equal(t, "30 101", sb.answer("t1", "stty size"))
+	sb.crash()
+	assert.Equal(t, "30 101\n", sb.ok("run", "--if-busy", "queue", "--", "stty", "size"))
+	sb.crash()
+	sb.ok("upgrade")
+	assert.Equal(t, "30 101", sb.answer("t1", "stty size"))
+}

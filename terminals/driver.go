@@ -155,6 +155,7 @@ func (d *driver) serve(now time.Time) time.Time {
 		return now
 	case v.Shell == prompt.Free:
 		d.heldSince = time.Time{}
+		d.endRedraw()
 		d.attempt(next, v)
 		return now
 	case v.Shell == prompt.Soon:

@@ -89,6 +89,7 @@ func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 	if moved {
 		t.queue.setExit(nil)
 	}
+	t.endRedraw()
 	// The keys are noted before they are written, so the driver never takes a shell for free too late.
 	t.keyboard.Press(keys)
 	if moved || first || len(t.queue.Get().waiting) > 0 {

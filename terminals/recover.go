@@ -232,6 +232,8 @@ func (t *Terminal) resume(exact bool) {
 	t.connect()
 	if blank := cursor.X == 0 && cursor.Y == 0; !exact && (a != nil || inUse || !t.runnable() || blank) {
 		t.redraw()
+	} else {
+		t.process.Resize(t.screen.Size) // the earlier server may have ended during a redraw
 	}
 }
 
@@ -240,8 +242,8 @@ func (t *Terminal) resume(exact bool) {
 // program may not look at it for a while.
 func (t *Terminal) redraw() {
 	const patience = time.Second
-	size, before, giveUp := t.screen.Size(), t.screen.Changes(), time.Now().Add(patience)
-	t.process.Resize(func() vt.Size { return vt.Size{Cols: size.Cols - 1, Rows: size.Rows} })
+	before, giveUp := t.screen.Changes(), time.Now().Add(patience)
+	t.process.Narrow(t.screen.Size)
 	var restore func()
 	restore = func() {
 		if t.screen.Changes() == before && time.Now().Before(giveUp) {
@@ -251,4 +253,11 @@ func (t *Terminal) redraw() {
 		}
 	}
 	t.after(prompt.LookAgain, restore)
+}
+
+// endRedraw comes before the shell is given anything, so that no command starts with the wrong size.
+func (t *Terminal) endRedraw() {
+	if sh := t.process.Shell(); sh.Narrowed && sh.Job() == 0 {
+		t.process.Resize(t.screen.Size)
+	}
 }

@@ -33,6 +33,8 @@ type Shell struct {
 	// Scanner is the reader's, which closes Drained when it ends.
 	Scanner *shell.Scanner
 	Drained chan struct{}
+	// Narrowed says that the pty is a column narrower than the screen, until the next Resize.
+	Narrowed bool
 }
 
 // Process holds a terminal's Shell. It is safe for concurrent use.
@@ -57,10 +59,16 @@ func (p *Process) TakeWarnings() []string {
 func (p *Process) Shell() Shell { return p.Get() }
 
 // Resize gives the pty a size. That is read under the lock, so of two racing resizes the later stands.
-func (p *Process) Resize(current func() vt.Size) {
+func (p *Process) Resize(current func() vt.Size) { p.resize(current, 0) }
+
+// Narrow is Resize to one column less.
+func (p *Process) Narrow(current func() vt.Size) { p.resize(current, 1) }
+
+func (p *Process) resize(current func() vt.Size, lessCols int) {
 	p.Change(func(s *Shell) {
 		if size := current(); s.Started() {
-			_ = proc.SetSize(s.Pty, size.Cols, size.Rows) // it fails only once the pty is closed
+			s.Narrowed = lessCols > 0
+			_ = proc.SetSize(s.Pty, size.Cols-lessCols, size.Rows) // it fails only once the pty is closed
 		}
 	})
 }
