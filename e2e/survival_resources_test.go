@@ -126,3 +126,27 @@ func TestRunsGoOnWhenTheSocketsDiskIsFull(t *testing.T) {
 		})
 	})
 }
+
+func TestNoIdIsReusedOnAReadOnlyStateFolder(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "sh")
+	sb.ok("run", "--", "echo", "first")
+	sb.ok("stop")
+	sb = sb.withMounts(fmt.Sprintf("mount --bind %[1]s %[1]s && mount -o remount,bind,ro %[1]s", sb.state))
+
+	given := []string{"r1", "t1", "w1"}
+	for i, restart := range []func(){func() { sb.crash() }, func() { sb.ok("stop") }, func() {}} {
+		r := sb.berth("run", "--json", "--name", strconv.Itoa(i), "--", "true")
+		assert.Contains(t, r.stdout+r.stderr, "nothing is being saved")
+		run := decode[runJSON](t, r.stdout)
+		assert.Equal(t, "done", run.State)
+		at := decode[locationJSON](t, sb.do("even-out --json --target "+run.Terminal))
+		for _, id := range []string{run.ID, at.Terminal, at.Tab} {
+			assert.NotContains(t, given, id)
+			given = append(given, id)
+		}
+		restart()
+	}
+	assert.Equal(t, "no_such_run", decode[runJSON](t, sb.berth("wait", "r2", "--json").stdout).ErrorCode)
+	assert.Equal(t, "first\n", sb.ok("wait", "r1"))
+}

@@ -57,10 +57,10 @@ func NewManager(options Options) (*Manager, error) {
 	}
 	m := &Manager{options: options, privateDir: private}
 	m.state.Change(func(s *managerState) { s.terminals, s.runs = map[ID]*Terminal{}, map[RunID]*Run{} })
-	if m.terminalIDs, err = store.OpenCounter(filepath.Join(options.Dir, "terminal-ids.json")); err != nil {
+	if m.terminalIDs, err = options.openCounter("terminal-ids.json"); err != nil {
 		return nil, err
 	}
-	if m.runIDs, err = store.OpenCounter(filepath.Join(options.Dir, "run-ids.json")); err != nil {
+	if m.runIDs, err = options.openCounter("run-ids.json"); err != nil {
 		return nil, err
 	}
 	m.records, err = record.Open(filepath.Join(options.Dir, record.Folder), record.Options{OnDisk: options.Settings().SaveContents})

@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/environ"
 	"berth/internal/keeper"
+	"berth/internal/store"
 	"berth/internal/vt"
 )
 
@@ -43,6 +44,14 @@ func (o *Options) fillIn() (private string, err error) {
 		o.Settings = func() Settings { return Settings{Scrollback: vt.DefaultScrollback, StartTimeout: time.Minute} }
 	}
 	return private, err
+}
+
+// openCounter opens one that goes on beside the socket while Dir cannot be written.
+func (o *Options) openCounter(name string) (*store.Counter, error) {
+	if o.Socket == "" {
+		return store.OpenCounter(filepath.Join(o.Dir, name))
+	}
+	return store.OpenCounter(filepath.Join(o.Dir, name), o.Socket+"."+name)
 }
 
 // Resolve returns the Spec for a directory and an environment, as --cwd and --env name them, with
