@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/proc"
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
@@ -48,6 +49,8 @@ var handedStages = []stage{reprinting, pressed, begun, started}
 type handedRun struct {
 	Text   *plain.Filter `json:"text"`
 	Stream *handedStream `json:"stream,omitzero"`
+	// Caller is here too for a run that has finished, whose record no longer names it.
+	Caller proc.Identity `json:"caller,omitzero"`
 }
 
 type handedStream struct {
@@ -137,7 +140,7 @@ func (t *Terminal) takeOver(h handedTerminal) {
 }
 
 func (r *Run) handOver() handedRun {
-	h := handedRun{Text: &r.output.text}
+	h := handedRun{Text: &r.output.text, Caller: r.request.caller}
 	r.changeBuffer(func(b *buffer) {
 		s := r.output.stream
 		h.Stream = &handedStream{Format: s.format, Styled: &s.styled, Raw: &s.raw, Unread: slices.Concat(b.taken, b.pending), Base: b.base, GapAt: b.gapAt}
@@ -146,7 +149,7 @@ func (r *Run) handOver() handedRun {
 }
 
 func (r *Run) takeOver(h handedRun) {
-	if h.Text != nil {
+	if r.request.caller = h.Caller; h.Text != nil {
 		r.output.text = *h.Text
 	}
 	if old := h.Stream; old != nil && old.Styled != nil && old.Raw != nil {

@@ -13,9 +13,6 @@ import (
 	"berth/terminals/internal/transcript"
 )
 
-// callerPatience is how long a run waits for its caller to come back after a restart.
-const callerPatience = 15 * time.Second
-
 // run brings back an unfinished run, or a finished one whose caller has yet to read its output.
 func (r *recovery) run(past record.Run) {
 	var detail savedRun
@@ -24,7 +21,7 @@ func (r *recovery) run(past record.Run) {
 	run := r.newRun(past, Request{
 		Argv: store.Strings(past.Argv), Line: string(past.Line), SetVars: store.Strings(past.Vars), Parent: RunID(past.Parent),
 		Job: string(past.Job), Token: past.Token, Timeout: detail.Timeout, IfBusy: detail.IfBusy, Format: detail.Format,
-		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager, StartDir: string(detail.StartDir),
+		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager, caller: detail.Caller, StartDir: string(detail.StartDir),
 		invocation: environ.Invocation{Set: store.Strings(detail.ToolVars), Path: store.Strings(detail.ToolPath)},
 	})
 	run.token = detail.Attempt
@@ -133,12 +130,4 @@ func (d *driver) checkAdopted(a *attempt, now time.Time) time.Time {
 	}
 	a.progress.Change(func(p *progress) { p.origin = checked })
 	return now
-}
-
-func (r *Run) awaitCaller() {
-	time.AfterFunc(callerPatience, func() {
-		if !r.rejoined.Load() {
-			r.Abandon()
-		}
-	})
 }

@@ -11,6 +11,7 @@ import (
 	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/proc"
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
@@ -42,6 +43,8 @@ type Request struct {
 	Parent RunID
 	// Group is the caller's process group. It tells the parent of a caller who has lost BERTH_RUN.
 	Group int
+	// PID is the caller's process. After a restart, the run waits for it as long as it lives.
+	PID int
 	// Job names the job that the run belongs to.
 	Job string
 	// Token is the caller's random name for the request. Submitting it again returns the same run.
@@ -51,6 +54,8 @@ type Request struct {
 
 	// invocation is the part of the caller's variables that goes with this run only.
 	invocation environ.Invocation
+	// caller is PID's process, or zero if that is not known.
+	caller proc.Identity
 }
 
 // IfBusy says what a run does when its terminal is in use.

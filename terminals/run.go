@@ -12,6 +12,7 @@ import (
 
 	"berth/cache"
 	"berth/internal/fault"
+	"berth/internal/proc"
 	"berth/internal/record"
 	"berth/terminals/internal/locked"
 	"berth/terminals/internal/prompt"
@@ -59,8 +60,8 @@ type Run struct {
 	record locked.Value[record.Run]
 	// arrived is when the run joined its terminal's queue; that queue's lock guards it.
 	arrived time.Time
-	// rejoined says that its caller has come back after a restart.
-	rejoined atomic.Bool
+	// rejoinedBy is the caller, once that has come back after a restart.
+	rejoinedBy atomic.Pointer[proc.Identity]
 
 	mu sync.Mutex
 	// token is that of the current attempt.

@@ -158,7 +158,7 @@ func (r *Run) dropStream() {
 func (r *Run) rejoin(format Format, from Position) *Stream {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.rejoined.Store(true); format == NoStream {
+	if format == NoStream {
 		return nil
 	}
 	if r.output.stream == nil {

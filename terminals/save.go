@@ -63,6 +63,7 @@ type savedRun struct {
 	Stdin    bool          `json:"stdin,omitzero"`
 	NoPager  bool          `json:"no_pager,omitzero"`
 	Stopped  *outcome      `json:"stopped,omitzero"`
+	Caller   proc.Identity `json:"caller,omitzero"`
 	StartDir store.Text    `json:"start_dir,omitzero"`
 	// ToolVars and ToolPath are what the calling tool set for this run.
 	ToolVars []store.Text `json:"tool_vars,omitempty"`
@@ -74,7 +75,7 @@ func (r *Run) detail() savedRun {
 	q := r.request
 	return savedRun{
 		Version: formatVersion, Attempt: r.token, Timeout: q.Timeout, IfBusy: q.IfBusy, Format: q.Format,
-		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(), StartDir: store.Text(q.StartDir),
+		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(), Caller: q.caller, StartDir: store.Text(q.StartDir),
 		ToolVars: store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
 	}
 }

@@ -51,6 +51,8 @@ func (m *Manager) submit(q Request) (Ticket, error) {
 	}
 	if q.NoWait {
 		q.Parent, q.Group = 0, 0 // nobody waits, so nothing can deadlock
+	} else {
+		q.caller = identify(q.PID)
 	}
 	for want := (wanted{forRuns: true}); ; {
 		lease, err := m.acquire(q.Spec, want)
@@ -210,6 +212,7 @@ func (m *Manager) resume(past record.Run, q Request) Ticket {
 	if q.Resume != nil {
 		from = *q.Resume
 	}
+	r.rejoinedBy.Store(new(identify(q.PID)))
 	stream := r.rejoin(q.Format, from)
 	return Ticket{Run: r, Created: past.Created, Stream: stream}
 }

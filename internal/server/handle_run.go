@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"berth/internal/daemon"
 	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/project"
@@ -86,7 +87,7 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 	}
 	// A caller that is in no run has no parent.
 	r.Parent, _ = terminals.ParseRunID(request.Inside.Run)
-	r.Group = request.Inside.Group
+	r.Group, r.PID = request.Inside.Group, daemon.PeerPID(c.socket)
 	if at := request.Resume; at != nil {
 		r.Resume = &terminals.Position{Bytes: at.Bytes, Text: at.Text}
 		return r, nil
