@@ -37,7 +37,12 @@ var chaosOperations = []struct {
 	{"close a tab or a pane", 2, action([]string{"close-tab"}, []string{"close-pane"})},
 	{"arrange panes", 6, action([]string{"zoom"}, []string{"swap-next"}, []string{"break-out"}, []string{"resize-left", "3"})},
 	{"rename or focus", 3, action([]string{"rename-tab", "renamed"}, []string{"focus"}, []string{"next-tab"})},
+	{"run in a session", 3, func(c *chaos) { c.run("--name", "apart", "--session", pick(c, "x", "y")) }},
+	{"make or close a session", 3, action([]string{"new-session", "x"}, []string{"new-session", "z"}, []string{"close-session"})},
+	{"move or rename among sessions", 5, action([]string{"move-tab", "--to", "main"}, []string{"move-tab", "--to", "y", "--new"},
+		[]string{"rename-session", "x"}, []string{"next-session"}, []string{"last-session"})},
 
+	{"attach to a session", 1, func(c *chaos) { c.clients = append(c.clients, c.key().attach("--session", pick(c, "x", "y"))) }},
 	{"attach", 3, func(c *chaos) { c.clients = append(c.clients, c.key().attach()) }},
 	{"press a key in a client", 6, withClient(func(c *chaos, s *screen) { _, _ = s.pty.WriteString(prefix + pick(c, "c", "n", "z", "d")) })},
 	{"resize a client", 2, withClient(func(c *chaos, s *screen) { _ = s.setSize(20+c.random.IntN(61), 5+c.random.IntN(20)) })},

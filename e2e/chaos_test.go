@@ -57,6 +57,9 @@ exit "$3"
 `)
 	c.sb.prependPath(c.sb.home + "/bin")
 	for i := range keyCount {
+		if i%3 == 0 {
+			c.sb.mkdir(fmt.Sprint("key", i, "/.git"))
+		}
 		c.keys = append(c.keys, c.sb.in(c.sb.mkdir(fmt.Sprint("key", i))).with("SHELL="+testenv.Need(t, shells[i%len(shells)])))
 	}
 	c.sb.open()
@@ -111,17 +114,22 @@ func (c *chaos) checkOwners() []terminalJSON {
 	return terminals
 }
 
-// checkTabs checks that the panes and the terminals are the same, and that no tab is empty.
+// checkTabs checks that the panes and the terminals are the same, and that no tab or session is empty.
 func (c *chaos) checkTabs() {
 	type tree struct {
 		Sessions []struct {
+			Name string
 			Tabs []struct{ Panes []struct{ Terminal string } }
 		}
 	}
 	var panes, terminals []string
 	poll(func() bool { // A shell that was killed may still be closing.
 		panes, terminals = []string{}, slices.Sorted(slices.Values(c.sb.info().Terminals))
+		names := map[string]bool{"": true}
 		for _, session := range decode[tree](c.t, c.sb.ok("tree", "--json")).Sessions {
+			require.NotEmpty(c.t, session.Tabs)
+			require.False(c.t, names[session.Name], "two sessions are called %q", session.Name)
+			names[session.Name] = true
 			for _, tab := range session.Tabs {
 				require.NotEmpty(c.t, tab.Panes)
 				for _, pane := range tab.Panes {

@@ -103,7 +103,7 @@ func TestPanesAlwaysTileTheScreen(t *testing.T) {
 			if ids := slices.Sorted(maps.Keys(w.panes)); ids != nil {
 				id = ids[random.IntN(len(ids))]
 			}
-			switch op := random.IntN(20); {
+			switch op := random.IntN(23); {
 			case op < 7 || view.Count == 0:
 				w.split(c, layout.Axis(op%2))
 			case op < 10:
@@ -124,6 +124,13 @@ func TestPanesAlwaysTileTheScreen(t *testing.T) {
 				_ = w.Even(id)
 			case op == 18 && direction == layout.Left:
 				_ = w.BreakOut(id)
+			case op == 20 && direction == layout.Left:
+				_ = w.PutTabInNewSession(id, fmt.Sprint(random.IntN(4)), "/")
+			case op == 20:
+				_ = w.PutTab(id, focusOf(c), random.IntN(4)-1)
+			case op == 21:
+				next, _ := w.SessionBeside(focusOf(c), c, sign)
+				_ = w.Focus(c, next)
 			default:
 				next, _ := w.TabBeside(focusOf(c), sign)
 				_ = w.Focus(c, next)
