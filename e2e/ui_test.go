@@ -267,12 +267,12 @@ func TestUIMarksAndAttention(t *testing.T) {
 	s.bar(`3 ask \?`)
 
 	s.send(prefix + "a")
-	s.in("t2")
-	s.hides("bell !")
-	s.send(prefix + "a")
 	s.matches("^Password:")
 	s.send("secret\r")
 	s.bar("3 ask ✓")
+	s.send(prefix + "a")
+	s.in("t2")
+	s.hides("bell !")
 	s.send(prefix + "a")
 	s.matches("^news$")
 }

@@ -9,6 +9,7 @@ import (
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/vt"
+	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/locked"
 	"berth/terminals/internal/prompt"
 )
@@ -115,8 +116,10 @@ func (t *Terminal) finish(r *Run, result outcome) {
 		return
 	}
 	t.queue.setExit(&result.Code)
-	t.noteResult(r.Record(), result)
-	defer t.announceStatus()
+	if t.life.Phase() < lifecycle.Closing {
+		t.noteResult(r.Record(), result)
+		defer t.announceStatus()
+	}
 	r.finish(result)
 }
 

@@ -1,8 +1,9 @@
 package ui
 
 import (
-	"berth/internal/workspace"
 	"strconv"
+
+	"berth/internal/workspace"
 )
 
 func indicatorOf(status workspace.Status) line {
@@ -16,6 +17,9 @@ func indicatorOf(status workspace.Status) line {
 	case workspace.Starting:
 		return text(muted, "○")
 	case workspace.Failed:
+		if status.ExitCode == 0 {
+			return text(bad, "✗")
+		}
 		return text(bad, "✗"+strconv.Itoa(status.ExitCode))
 	case workspace.Passed:
 		return text(good, "✓")

@@ -13,6 +13,7 @@ import (
 	"berth/internal/paint"
 	"berth/internal/plain"
 	"berth/internal/record"
+	"berth/internal/vt"
 	"berth/internal/workspace"
 	"berth/keymap"
 	"berth/terminals"
@@ -119,6 +120,8 @@ func (m *Model) alert(alert workspace.Alert) {
 		}
 	case workspace.Notified:
 		m.notify(cmp.Or(alert.Title, alert.Tab), alert.Text)
+	case workspace.Reported:
+		m.notify(alert.Tab, news(alert.Status))
 	case workspace.RunWaits:
 		m.notify(alert.Tab, shortCommand(alert.Run)+" waits for input")
 	case workspace.RunLost:
@@ -135,6 +138,17 @@ func (m *Model) notify(title, body string) {
 	if m.config.Notifications {
 		m.opts.Screen.Notify(plain.Printable(title), body)
 	}
+}
+
+// news words a status that needs a person.
+func news(status vt.Status) string {
+	what := [...]string{"needs you", "needs permission", "has a question", "needs a login"}[status.Kind]
+	if status.State == vt.Done {
+		what = "is done"
+	} else if status.State == vt.Failed {
+		what = "failed"
+	}
+	return strings.TrimSuffix(cmp.Or(status.App, "a program")+" "+what+": "+status.Message, ": ")
 }
 
 // lossOf says why a run was lost, and how to reach its output now that its tab is gone.

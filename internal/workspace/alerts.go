@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"berth/internal/record"
+	"berth/internal/vt"
 )
 
 // AlertKind says what an Alert is about.
@@ -18,6 +19,7 @@ const (
 	RunEnded                   // Run ended while nobody was looking
 	RunWaits                   // Run waits for input while nobody is looking
 	RunLost                    // Run ended with its terminal, and nobody knows its result
+	Reported                   // a program that nobody is looking at reported Status
 )
 
 // Alert is something that a client is told once.
@@ -25,8 +27,9 @@ type Alert struct {
 	Kind        AlertKind
 	Title, Text string
 	// Tab is the title of the tab it comes from.
-	Tab string
-	Run *record.Run
+	Tab    string
+	Run    *record.Run
+	Status vt.Status
 }
 
 // maxAlerts bounds what a client that has stalled can pile up.

@@ -88,7 +88,7 @@ func (c *Client) Detach() {
 		request.Answer(noClient(request.Action))
 	}
 	c.requests = nil
-	c.w.refresh()
+	c.w.changed()
 }
 
 // Changes receives whenever there is a new View to take.
@@ -113,7 +113,10 @@ func (c *Client) Use() (current bool) {
 	w := c.w
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	c.away = false
+	if c.away {
+		c.away = false
+		w.refresh()
+	}
 	if w.latest(anyClient) != c {
 		c.used = w.tick()
 		if c.focus != nil {
@@ -128,7 +131,9 @@ func (c *Client) Use() (current bool) {
 func (c *Client) SetAway(away bool) {
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()
-	c.away = away
+	if c.away = away; !away {
+		c.w.refresh()
+	}
 }
 
 // Resize sets the room for panes.

@@ -92,12 +92,17 @@ func (w *Workspace) note(p *pane, event terminals.Event) {
 		p.output = true
 	case terminals.RunFinished:
 		p.finished = p.finished || event.Run.State != record.Cancelled
-		if !w.watched(p) {
-			w.broadcast(Alert{Kind: RunEnded, Tab: p.tab.title(), Run: new(event.Run)})
+		// A program that has reported its result is news for that.
+		if !w.watched(p) && (p.info.Status.Source != terminals.FromProgram || !p.info.Status.EndsWhenSeen()) {
+			w.broadcast(Alert{Kind: RunEnded, Tab: w.label(p.tab), Run: new(event.Run)})
 		}
 	case terminals.RunWaiting:
-		if !w.watched(p) {
-			w.broadcast(Alert{Kind: RunWaits, Tab: p.tab.title(), Run: new(event.Run)})
+		if !w.watched(p) && p.info.Status.Source != terminals.FromProgram {
+			w.broadcast(Alert{Kind: RunWaits, Tab: w.label(p.tab), Run: new(event.Run)})
+		}
+	case terminals.StatusChanged:
+		if p.notifier.reported(event.Status) && !w.watched(p) {
+			w.notify(p, Alert{Kind: Reported, Status: event.Status.Status})
 		}
 	case terminals.Signalled:
 		w.signal(p, event.Screen)
@@ -108,11 +113,9 @@ func (w *Workspace) note(p *pane, event terminals.Event) {
 func (w *Workspace) signal(p *pane, event vt.Event) {
 	switch event.Kind {
 	case vt.Bell:
-		p.bell = true
 		w.broadcast(Alert{Kind: Rang})
 	case vt.Notification:
-		p.bell = true
-		w.broadcast(Alert{Kind: Notified, Tab: p.tab.title(), Title: event.Title, Text: event.Text})
+		w.notify(p, Alert{Kind: Notified, Title: event.Title, Text: event.Text})
 	case vt.Clipboard:
 		if client := w.latest(anyClient); client != nil {
 			client.alert(Alert{Kind: Clipboard, Text: event.Text})

@@ -52,24 +52,6 @@ func (w *Workspace) LastTab(from terminals.ID, c *Client) (terminals.ID, error) 
 	})
 }
 
-// NextAttention returns the next pane that needs attention or, failing that, has unseen output.
-func (w *Workspace) NextAttention(from terminals.ID) (terminals.ID, error) {
-	return w.find(from, Refuse(fault.NoTerminal, "no other tab needs attention"), func(start *pane) (unseen *pane) {
-		tabs := start.tab.session.tabs
-		for step := range tabs {
-			for _, p := range w.panesOf(tabs[wrap(start.tab.index+1+step, len(tabs))]) {
-				if p != start && p.status().Attention {
-					return p
-				}
-				if p != start && p.newOutput() && unseen == nil {
-					unseen = p
-				}
-			}
-		}
-		return unseen
-	})
-}
-
 // PaneBeside returns the pane so many places on in reading order, round the end.
 func (w *Workspace) PaneBeside(from terminals.ID, step int) (terminals.ID, error) {
 	return w.find(from, nil, func(p *pane) *pane {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"berth/internal/layout"
 	"berth/internal/plain"
@@ -46,7 +47,10 @@ type pane struct {
 	// pane's own until a client shows the pane or an action resizes it.
 	asked vt.Size
 	// What has happened since anyone looked.
-	output, bell, finished bool
+	output, finished bool
+	// visited is when the status began that the pane had when it last had a person's focus.
+	visited  time.Time
+	notifier notifier
 }
 
 func (t *tab) title() string { return cmp.Or(t.name, Title(t.lead.info)) }

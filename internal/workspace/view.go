@@ -33,6 +33,7 @@ type View struct {
 	Sessions int
 	// Attention counts the tabs that need it.
 	Attention int
+	Summary   Summary
 	Alerts    []Alert
 	// Requests must each be answered.
 	Requests []Request
@@ -60,6 +61,7 @@ func (c *Client) View(reach int) View {
 	}
 	t, tabs := c.focus.tab, c.focus.tab.session.tabs
 	c.arrange(&view)
+	view.Summary = w.summary()
 	view.Count, view.Sessions = len(tabs), len(w.sessions)
 	view.Tabs = outlineTabs(tabs[max(t.index-reach, 0):min(t.index+reach+1, len(tabs))])
 	for _, other := range tabs {

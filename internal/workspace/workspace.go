@@ -90,6 +90,11 @@ func (w *Workspace) Close() {
 func (w *Workspace) OnChange(changed func()) (cancel func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.listen(changed)
+}
+
+// listen needs mu held, which cancel takes.
+func (w *Workspace) listen(changed func()) (cancel func()) {
 	w.listeners = append(w.listeners, &changed)
 	return func() {
 		w.mu.Lock()
