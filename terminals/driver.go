@@ -67,7 +67,7 @@ func (t *Terminal) drive() {
 		case cause := <-d.launchFailed:
 			t.step(func() { d.giveUpStart(cause) })
 		case status := <-exit:
-			t.step(func() { d.shellExited(status) })
+			t.step(func() { d.processExited(status) })
 		case <-t.ctx.Done():
 			return
 		}
@@ -77,7 +77,7 @@ func (t *Terminal) drive() {
 // decide does what can be done now, and returns when the next thing is due, or zero.
 func (d *driver) decide(now time.Time) (due time.Time) {
 	d.endSeenStatus()
-	switch d.life.Phase() {
+	switch d.followTask(); d.life.Phase() {
 	case lifecycle.Dormant:
 		return d.sweepIfDue(now)
 	case lifecycle.Resetting:

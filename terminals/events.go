@@ -56,6 +56,8 @@ const (
 	Closing
 	// StatusChanged gives the terminal's new Status. Each change has one, in order.
 	StatusChanged
+	// ProcessExited says that the shell or program has ended, and that the terminal stays.
+	ProcessExited
 )
 
 // Observe calls f with every event until cancel is called. f runs on the goroutine that caused the

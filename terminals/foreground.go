@@ -45,8 +45,8 @@ func (t *Terminal) Foreground() (names []string) {
 			names = append(names, plain.Printable(p.Name))
 		}
 	}
-	if len(names) == 0 && len(tree) > 0 {
-		names = []string{plain.Printable(tree[0].Name)}
+	if len(tree) > 0 && (len(names) == 0 || t.holdsProgram() && group == sh.OwnPID()) {
+		names = slices.Insert(names, 0, plain.Printable(tree[0].Name))
 	}
 	return names
 }
@@ -89,6 +89,9 @@ func (t *Terminal) describeForeground(info *Info) {
 	}
 	if t.occupied() && f.turn == t.prompt.State().Turns && f.run == info.Run {
 		info.Foreground = f.program
+	}
+	if k := t.task.Get(); k.program && (info.State == Exited || info.Foreground == "") {
+		info.Foreground = k.name()
 	}
 	if info.Foreground == "" && !t.isFar() && t.program.path != "" {
 		info.Foreground = plain.Printable(filepath.Base(t.program.path))

@@ -25,9 +25,13 @@ const (
 	Running
 	// Busy means that something other than a run holds the shell.
 	Busy
+	// Exited means that its shell or program has ended, and that it waits for Respawn.
+	Exited
 )
 
-func (s State) String() string { return [...]string{"starting", "idle", "running", "busy"}[s] }
+func (s State) String() string {
+	return [...]string{"starting", "idle", "running", "busy", "exited"}[s]
+}
 
 // Info is a terminal at one moment.
 type Info struct {
@@ -38,7 +42,7 @@ type Info struct {
 	State    State
 	// PID is that of the shell, or of the program that reaches another machine. It is 0 until there is one.
 	PID int
-	// Title is a short name: the key's name, or else its folder's. ProgramTitle is what a program set.
+	// Title is a short name: the key's name, else its one program's, else its folder's. ProgramTitle is what a program set.
 	Title, ProgramTitle string
 	// Program names what a person runs in a busy terminal on this machine, within seconds of its output.
 	Program string
@@ -53,7 +57,8 @@ type Info struct {
 	SteadyOutput bool
 	// Run is the active run, or else the last.
 	Run RunID
-	// LastExit is the last run's exit code, until a person runs something else.
+	// LastExit is the last run's exit code, until a person runs something else. Of an Exited
+	// terminal it is ExitCode.
 	LastExit *int
 	Queued   int
 }
@@ -67,6 +72,13 @@ func (t *Terminal) Info() Info {
 	q, p, sh := t.queue.Get(), t.prompt.State(), t.process.Shell()
 	info.Run, info.LastExit, info.Queued = q.lastRun, q.lastExit, len(q.waiting)
 	switch {
+	case t.life.Phase() == lifecycle.Exited:
+		info.State, info.LastExit = Exited, nil
+		if code, known := t.ExitCode(); known {
+			info.LastExit = &code
+		}
+	case t.holdsProgram() && t.started():
+		info.State, info.Program = Busy, t.task.Get().name()
 	case t.life.Phase() == lifecycle.Dormant:
 		info.State = Idle
 	case !t.started():
@@ -97,7 +109,7 @@ func (t *Terminal) title() string {
 	if t.spec.Dir == "" {
 		folder = t.spec.Env.Label
 	}
-	return plain.Printable(cmp.Or(shortName(t.spec.Name), folder))
+	return plain.Printable(cmp.Or(shortName(t.spec.Name), t.task.Get().name(), folder))
 }
 
 // Cwd returns the directory that the shell is in now, or the key's if that cannot be known.
@@ -110,7 +122,7 @@ func (t *Terminal) Cwd() string {
 	if t.restoring() {
 		return cmp.Or(t.restored.cwd, t.spec.Dir)
 	}
-	return t.spec.Dir
+	return t.startDir()
 }
 
 // Program is what keeps a terminal from being idle.
@@ -123,6 +135,9 @@ type Program struct {
 
 // Running returns a program that runs in the terminal, in the foreground or the background.
 func (t *Terminal) Running() (program Program, ok bool) {
+	if k := t.task.Get(); k.program {
+		return Program{Name: k.name()}, t.life.Phase() != lifecycle.Exited
+	}
 	p := t.prompt.State()
 	busy := t.queue.Get().running() != nil || p.Position == prompt.InUse
 	name, found := t.process.Shell().Program(p.Residents)

@@ -29,6 +29,8 @@ func (t *Terminal) Send(p []byte) (err error) {
 			err = fault.New(fault.Limit, "terminal %s has %d MiB of input waiting, which is the limit", t.id, keyboard.MaxBacklog>>20)
 		case t.life.Phase() >= lifecycle.Closing:
 			err = noTerminal(t.id.String())
+		case t.life.Phase() == lifecycle.Exited:
+			err = fault.New(fault.Closed, "nothing runs in terminal %s", t.id).WithHint("Run 'berth do respawn --target %s'.", t.id)
 		default:
 			t.transcript.Begin(t.beginningOfSend(p))
 			t.changeStatus(t.beginTurn)
@@ -73,7 +75,7 @@ func (t *Terminal) WaitText(ctx context.Context, pattern *regexp.Regexp) (match 
 func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 	// After a failed start, Enter answers berth, and is not for the new shell.
 	retry := t.restoring() && t.life.Start().Err() != nil && string(keys) == "\r"
-	if t.startIfDormant(nil); retry || len(keys) == 0 {
+	if t.startIfDormant(nil); retry || len(keys) == 0 || t.life.Phase() == lifecycle.Exited {
 		return
 	}
 	var position prompt.Position

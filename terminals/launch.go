@@ -52,7 +52,7 @@ func (t *Terminal) launch(ctx context.Context) error {
 	settings := t.manager.settings()
 	vars := t.launchVars()
 	// A restored terminal starts even without its environment, so that its scrollback stays in reach.
-	dir, restored := t.spec.Dir, t.restored != nil
+	dir, restored := t.startDir(), t.wasRestored()
 	if restored {
 		dir = t.prepareRestored(vars)
 	}
@@ -74,6 +74,14 @@ func (t *Terminal) launch(ctx context.Context) error {
 		return t.launchFar(ctx, startup, env)
 	}
 
+	k := t.task.Get()
+	if k.program {
+		command, err := t.programCommand(k, activation, env, dir)
+		if err != nil {
+			return err
+		}
+		return t.start(t.limited(command, vars))
+	}
 	if t.runnable() {
 		env = t.asNested(env, vars)
 		files := machine.NewLocal(t.privateDir(), nil)
@@ -86,7 +94,7 @@ func (t *Terminal) launch(ctx context.Context) error {
 		env = activation.Apply(env)
 	}
 	args, env := startup.Command(t.program.path, t.privateDir(), env)
-	return t.start(t.limited(keeper.Command{Path: t.program.path, Args: args, Env: env, Dir: dir}, vars))
+	return t.start(t.limited(keeper.Command{Path: t.program.path, Args: args, Env: overlay(env, k.extraVars...), Dir: dir}, vars))
 }
 
 func (t *Terminal) launchFar(ctx context.Context, startup shell.Startup, env []string) error {
@@ -96,7 +104,11 @@ func (t *Terminal) launchFar(ctx context.Context, startup shell.Startup, env []s
 			return err
 		}
 	}
-	files := startup.FarFiles(t.spec.Dir, t.asNested([]string{"BERTH_TERMINAL=" + t.id.String(), "COLORTERM=truecolor"}, nil))
+	k, vars := t.task.Get(), []string{"BERTH_TERMINAL=" + t.id.String(), "COLORTERM=truecolor"}
+	files := shell.FarProgramFiles(t.startDir(), overlay(vars, k.extraVars...), startup.Activation, k.argv)
+	if !k.program {
+		files = startup.FarFiles(t.startDir(), overlay(t.asNested(vars, nil), k.extraVars...))
+	}
 	reached, err := remote.Connect(ctx, far, t.privateDir(), files)
 	if err == nil {
 		t.reach(reached)
@@ -136,9 +148,7 @@ func (t *Terminal) start(command keeper.Command) (err error) {
 			return
 		}
 		t.setShell(started, 0)
-		if t.connect(); !t.runnable() && t.restored == nil {
-			t.life.Move(lifecycle.Starting, lifecycle.Prompted)
-		}
+		t.connect()
 		t.wake()
 	})
 	return err
@@ -185,7 +195,7 @@ func (t *Terminal) shellVars(callers []string, dir string) []string {
 
 // failStart closes a new terminal that has yet to show its prompt, and reports whether this is one.
 func (t *Terminal) failStart(cause *fault.Error) bool {
-	starting := t.restored == nil && t.life.Phase() == lifecycle.Starting
+	starting := !t.wasRestored() && !t.task.Get().respawned && t.life.Phase() == lifecycle.Starting
 	if starting {
 		t.end(lifecycle.Failed, cause)
 	}
@@ -210,7 +220,7 @@ func (d *driver) becomeReady() {
 	d.use(time.Now(), false)
 	d.save()
 	d.emit(Event{Kind: Ready})
-	if d.life.Move(lifecycle.Prompted, lifecycle.Ready) && d.restored != nil {
+	if d.life.Move(lifecycle.Prompted, lifecycle.Ready) && d.wasRestored() {
 		d.offer(d.restored.command)
 	}
 	d.emit(Event{Kind: Changed})

@@ -43,6 +43,8 @@ type managerState struct {
 	multiplexers map[startupFiles][]shell.Multiplexer
 	// killed are the terminals whose shells were killed, and whose files are still there.
 	killed []ID
+	// exits are those of the latest programs whose terminals went with them.
+	exits []pastExit
 	// shutdown is what Shutdown ends the terminals with. Before that it has no cause.
 	shutdown lifecycle.Ending
 	// onResume is what Recover has put off until it may write.

@@ -66,6 +66,7 @@ type wanted struct {
 // acquire leases the owner of the spec's key, and publishes a new terminal if there is none that will do.
 func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], error) {
 	key := spec.key()
+	spec.Command = nil
 	for {
 		old, owned := m.owners.Owner(key)
 		if owned && (want.forRuns && !old.runnable() || !old.spec.Env.Far.Equal(spec.Env.Far)) {
@@ -188,6 +189,9 @@ func (t *Terminal) notReady(waited time.Duration) *fault.Error {
 func (t *Terminal) handOut(spec Spec) {
 	if t.life.Hold(lifecycle.Closed) {
 		defer t.release()
+	}
+	if spec.Keep && !t.usage.Change(func(u *usage) { u.kept = true }).kept {
+		t.step(t.save)
 	}
 	t.use(time.Now(), spec.ByPerson)
 	t.startIfDormant(spec.Vars)

@@ -140,7 +140,7 @@ func (r *recovery) terminal(id ID, alive *keeper.Shell, othersLive bool) error {
 
 func (r *recovery) revive(id ID, saved savedTerminal, alive *keeper.Shell) *Terminal {
 	spec := Spec{
-		Env: saved.Env, EnvChosen: saved.EnvChosen, Dir: string(saved.Dir), Name: string(saved.Name), ByPerson: saved.ByPerson,
+		Env: saved.Env, EnvChosen: saved.EnvChosen, Dir: string(saved.Dir), Name: string(saved.Name), ByPerson: saved.ByPerson, Keep: saved.Kept,
 		Size: vt.Size{Cols: saved.Cols, Rows: saved.Rows},
 	}
 	program := shellProgram{path: string(saved.Shell), kind: shell.KindOf(string(saved.Shell))}
@@ -150,12 +150,13 @@ func (r *recovery) revive(id ID, saved savedTerminal, alive *keeper.Shell) *Term
 	t := r.newTerminal(id, spec, program)
 	saved.Killed = false
 	t.spec.Vars, t.saver.written = r.varsOf(id, saved, alive), saved
-	if alive == nil || saved.Restoring {
+	waits := t.restoreTask(saved.Task, alive)
+	if !waits && (alive == nil || saved.Restoring) {
 		t.restored = &restored{cwd: string(saved.Cwd), command: string(saved.Command)}
 	}
 	if alive != nil {
 		t.adopt(alive, saved)
-	} else {
+	} else if !waits {
 		t.restored.note = "berth: restored in a new shell"
 		if saved.Command != "" {
 			t.restored.note += "; this was running, and has not been started again: " + screen.Shown(t.restored.command)
@@ -209,7 +210,7 @@ func (t *Terminal) resume(exact bool) {
 	defer func() { go t.drive() }()
 	var cursor vt.Cursor
 	t.screen.Change(func(e vt.Emulator) { cursor = e.Cursor() }) // the disk may be behind a hand-over
-	if !t.process.Shell().Started() {
+	if t.noteInterrupted(); !t.process.Shell().Started() {
 		return
 	}
 	a, ready, inUse := t.queue.Get().attempt, t.started(), t.prompt.State().Position == prompt.InUse

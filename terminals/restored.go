@@ -29,7 +29,10 @@ type restored struct {
 // berth has no integration that would tell.
 const settleTime = time.Second
 
-func (t *Terminal) restoring() bool { return t.restored != nil && t.life.Phase() < lifecycle.Prompted }
+// wasRestored reports whether the terminal's shell takes the place of one from before a reboot.
+func (t *Terminal) wasRestored() bool { return t.restored != nil && !t.task.Get().respawned }
+
+func (t *Terminal) restoring() bool { return t.wasRestored() && t.life.Phase() < lifecycle.Prompted }
 
 func (t *Terminal) startIfDormant(vars []string) {
 	if t.restored != nil {
@@ -44,10 +47,17 @@ func (t *Terminal) startIfDormant(vars []string) {
 
 // launchVars returns the variables of whoever caused the shell to be started.
 func (t *Terminal) launchVars() []string {
-	if t.restored == nil {
-		return t.spec.Vars
+	own := t.spec.Vars
+	if k := t.task.Get(); k.vars != nil {
+		return k.vars
 	}
-	for _, vars := range [][]string{t.restored.vars.Get(), t.manager.state.Get().clientVars, t.spec.Vars} {
+	choices := [][]string{own, t.manager.state.Get().clientVars}
+	if t.restored != nil {
+		choices = [][]string{t.restored.vars.Get(), choices[1], own}
+	} else if t.life.Phase() != lifecycle.Exited {
+		return own
+	}
+	for _, vars := range choices {
 		if len(vars) > 0 {
 			return vars
 		}
@@ -67,10 +77,13 @@ func (t *Terminal) prepareRestored(vars []string) (dir string) {
 
 // promptIfSettled returns when it next needs to be called, or zero.
 func (d *driver) promptIfSettled(now time.Time) time.Time {
-	if d.restored == nil || d.runnable() || !d.process.Shell().Started() {
+	if d.runnable() || d.process.Shell().Machine == nil {
 		return time.Time{}
 	}
-	due := d.prompt.State().Since.Add(settleTime)
+	due := now
+	if d.wasRestored() {
+		due = d.prompt.State().Since.Add(settleTime)
+	}
 	if !now.Before(due) {
 		d.life.Move(lifecycle.Starting, lifecycle.Prompted)
 	}
@@ -90,6 +103,10 @@ func (t *Terminal) offer(command string) {
 // giveUpStart closes a terminal whose shell did not start. A restored one becomes dormant again, since
 // closing it would cost its scrollback. It gives up its key, so that the failure is not cached.
 func (d *driver) giveUpStart(cause *fault.Error) {
+	if d.task.Get().respawned {
+		d.failRespawn(cause)
+		return
+	}
 	if d.restored == nil || !d.life.Move(lifecycle.Starting, lifecycle.Resetting) {
 		d.end(lifecycle.Failed, cause)
 		return

@@ -48,7 +48,9 @@ type savedTerminal struct {
 	// Restoring says that the screen is from before a reboot, and the new shell not yet ready.
 	Restoring bool `json:"restoring,omitzero"`
 	// Killed says that the shell was killed. The terminal is restored only if all the others were too.
-	Killed bool `json:"killed,omitzero"`
+	Killed bool      `json:"killed,omitzero"`
+	Kept   bool      `json:"kept,omitzero"`
+	Task   savedTask `json:"task,omitzero"`
 }
 
 // savedRun is the detail in an unfinished run's record.
@@ -98,8 +100,9 @@ func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 		ByPerson: t.usage.Get().byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
 		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
 		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,
-		Limits:    t.process.Limits.Get().String(),
-		Restoring: t.restored != nil && phase < lifecycle.Prompted, Followed: store.Texts(without(followed.values, followed.pending)),
+		Limits: t.process.Limits.Get().String(),
+		Kept:   t.usage.Get().kept, Task: t.describeTask(),
+		Restoring: t.wasRestored() && phase < lifecycle.Prompted, Followed: store.Texts(without(followed.values, followed.pending)),
 	}
 }
 

@@ -12,6 +12,14 @@ import (
 // screen is reset and f is called once more.
 func (t *Terminal) View(f func(vt.Emulator)) { t.screen.Use(f) }
 
+// ClearHistory drops the scrollback, from the disk too.
+func (t *Terminal) ClearHistory() {
+	t.step(func() {
+		t.screen.ClearHistory()
+		t.saveScreen()
+	})
+}
+
 // Modes returns what the terminal's program has asked of its keyboard and mouse.
 func (t *Terminal) Modes() vt.Modes { return screen.Read(&t.screen, vt.Emulator.Modes) }
 

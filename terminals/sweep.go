@@ -17,6 +17,8 @@ type usage struct {
 	last time.Time
 	// byPerson says that a person opened the terminal or has typed in it.
 	byPerson bool
+	// kept says that a caller has exempted it.
+	kept bool
 	// unseen says that there has been output since the terminal was last watched.
 	unseen bool
 	pace   pace
@@ -43,7 +45,7 @@ const (
 // sweepable reports whether the sweep may close the terminal, if it was last used before the cutoff.
 func (t *Terminal) sweepable(u usage, cutoff time.Time) bool {
 	phase := t.life.Phase()
-	return !u.byPerson && !u.last.After(cutoff) && (phase == lifecycle.Ready || phase == lifecycle.Dormant) && t.queue.Get().empty() && !t.screen.Watched()
+	return !u.byPerson && !u.kept && !u.last.After(cutoff) && (phase == lifecycle.Ready || phase == lifecycle.Dormant) && t.queue.Get().empty() && !t.screen.Watched()
 }
 
 // sweepIfDue closes the terminal if it has been idle for too long, and otherwise returns when it
@@ -88,10 +90,13 @@ func (t *Terminal) reap(cutoff time.Time, looked func()) bool {
 	cause := fault.New(fault.Closed, "terminal %s was idle", t.id)
 	return t.endIf(func() bool {
 		return t.manager.owners.Claim(t.spec.key(), t, func() bool {
-			return locked.Read(&t.usage, func(u *usage) bool { return t.sweepable(*u, cutoff) && t.life.End(lifecycle.Replaced, cause) })
+			return locked.Read(&t.usage, func(u *usage) bool { return t.sweepable(*u, cutoff) && t.life.End(lifecycle.Swept, cause) })
 		})
 	})
 }
+
+// Swept reports whether the terminal has been closed for being idle.
+func (t *Terminal) Swept() bool { return t.life.Ending().Reason == lifecycle.Swept }
 
 // CloseIdle closes what the sweep would if its timeout were idle, in parallel, and returns them.
 func (m *Manager) CloseIdle(idle time.Duration) (closed []*Terminal) {

@@ -31,6 +31,7 @@ type Terminal struct {
 	// woken tells the driver to look again.
 	woken chan struct{}
 
+	task       locked.Value[task]
 	process    process.Process
 	screen     screen.Screen
 	keyboard   keyboard.Keyboard
@@ -53,6 +54,8 @@ func (m *Manager) newTerminal(id ID, spec Spec, program shellProgram) *Terminal 
 		life: lifecycle.New(), closed: make(chan struct{}), woken: make(chan struct{}, 1),
 	}
 	t.followed.Set(followedVars{values: followedIn(spec.Vars)})
+	t.task.Set(newTask(spec))
+	t.usage.Set(usage{kept: spec.Keep})
 	t.use(time.Now(), spec.ByPerson)
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.keyboard.Step = t.step
@@ -74,7 +77,7 @@ func (t *Terminal) Spec() Spec { return t.spec }
 // Closed returns a channel that is closed when every process of the terminal is gone.
 func (t *Terminal) Closed() <-chan struct{} { return t.closed }
 
-func (t *Terminal) runnable() bool { return t.program.kind != shell.Other }
+func (t *Terminal) runnable() bool { return t.program.kind != shell.Other && !t.holdsProgram() }
 func (t *Terminal) isFar() bool    { return t.spec.Env.Far != nil }
 
 func (t *Terminal) wake() {

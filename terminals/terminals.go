@@ -1,4 +1,4 @@
-// Package terminals owns the shells: each Terminal is one shell on one pty with its screen and its
+// Package terminals owns the shells: each Terminal is one shell, or one program, on a pty with its screen and its
 // queue of runs, and the Manager says which terminal serves a key. It knows no UI and no socket.
 //
 // Each terminal has two goroutines:
@@ -85,6 +85,13 @@ type Spec struct {
 	// ByPerson exempts the terminal from the idle sweep.
 	ByPerson bool
 	Place    Place
+	// Keep exempts it too, though it stays a program's.
+	Keep bool
+	// Command is a program for the terminal to hold in place of a shell. Only Spawn heeds it.
+	Command []string
+	// ExtraVars are NAME=value entries that are set last, over berth's own and the environment's.
+	ExtraVars []string
+	Stay      Stay
 }
 
 func (s Spec) key() Key { return Key{Env: s.Env.ID, Dir: s.Dir, Name: s.Name} }

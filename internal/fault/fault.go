@@ -19,6 +19,7 @@ const (
 	BadDirectory   Code = "bad_directory"
 	BadEnvironment Code = "bad_environment"
 	BadShell       Code = "bad_shell"
+	NoProgram      Code = "no_such_program"
 	NoTerminal     Code = "no_such_terminal"
 	Ambiguous      Code = "ambiguous_target"
 	NoRun          Code = "no_such_run"

@@ -17,8 +17,9 @@ type Phase uint8
 const (
 	Created   Phase = iota // in the cache, but not yet announced
 	Dormant                // restored without a shell, which its first use starts
+	Exited                 // its shell or program has ended, and only a respawn starts another
 	Starting               // its shell has yet to show a prompt
-	Resetting              // the new shell of a restored terminal did not start, and is being ended
+	Resetting              // its processes are being ended, and it stays
 	Prompted               // the shell has shown its prompt; that has yet to be saved and announced
 	Ready                  // runs may start
 	Closing                // it has no key, and its processes are being ended
@@ -27,12 +28,13 @@ const (
 
 // transitions lists what may follow each phase.
 var transitions = map[Phase][]Phase{
-	Created:   {Dormant, Starting, Ready, Closing},
-	Dormant:   {Starting, Closing},
+	Created:   {Dormant, Exited, Starting, Ready, Closing},
+	Dormant:   {Starting, Resetting, Closing},
+	Exited:    {Resetting, Closing},
 	Starting:  {Prompted, Resetting, Closing},
-	Resetting: {Dormant, Starting, Closing},
-	Prompted:  {Ready, Closing},
-	Ready:     {Closing},
+	Resetting: {Dormant, Exited, Starting, Closing},
+	Prompted:  {Ready, Resetting, Closing},
+	Ready:     {Resetting, Closing},
 	Closing:   {Closed},
 }
 
@@ -45,6 +47,7 @@ const (
 	Requested               // its runs are cancelled
 	Suspended               // the same, but the next server restores it
 	Replaced                // its queued runs move to a new terminal
+	Swept                   // the same, for being idle
 	Killed                  // the same, but the machine may be going down, so its files stay a while
 )
 
@@ -96,7 +99,7 @@ func (l *Life) MoveBecause(from, to Phase, cause *fault.Error) bool {
 			return false
 		case cause != nil:
 			s.settle(cause)
-		case to == Ready:
+		case to == Ready, to == Exited:
 			s.settle(nil)
 		case to == Starting && s.start.Err() != nil:
 			s.newStart()
