@@ -29,6 +29,14 @@ var chaosOperations = []struct {
 	{"press Ctrl-C", 3, func(c *chaos) { c.start("send", c.terminal().ID, "--keys", "ctrl+c") }},
 	{"type a command", 6, func(c *chaos) { c.start("send", c.terminal().ID, "--enter", pick(c, "cat", "cd /", "cd /")) }},
 	{"type half a line", 4, func(c *chaos) { c.start("send", c.terminal().ID, "echo half ") }},
+	{"report a status", 4, func(c *chaos) {
+		c.start("status", pick(c, "working", "blocked", "done", "error", "idle", "clear"), "--target", c.terminal().ID)
+	}},
+	{"report or ring from a program", 3, func(c *chaos) {
+		c.start("run", "--", "printf", pick(c, `\033]7501;state=blocked\a`, `\033]7501;state=done\a`, `\033]9;news\a`, `\a`))
+	}},
+	{"wait for a status", 2, func(c *chaos) { c.start("wait", c.terminal().ID, "--status", "blocked,done", "--timeout", "1s") }},
+	{"go to who needs it", 2, action([]string{"next-attention"})},
 	{"add a job", 1, func(c *chaos) { c.start("job", "add", pick(c, "j1", "j2"), "--every", "1d", "--", "true") }},
 	{"run or remove a job", 2, func(c *chaos) { c.start("job", pick(c, "run", "run", "rm"), pick(c, "j1", "j2")) }},
 	{"change the config", 1, func(c *chaos) { c.sb.configure("save_contents = " + pick(c, "true", "false")) }},

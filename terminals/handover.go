@@ -39,6 +39,7 @@ type handedTerminal struct {
 	LastExit   *int            `json:"last_exit,omitzero"`
 	LastUsed   time.Time       `json:"last_used"`
 	Followed   []store.Text    `json:"agent,omitempty"`
+	Status     handedStatus    `json:"status,omitzero"`
 	// Vars are those that the terminal was opened with.
 	Vars []store.Text `json:"vars,omitempty"`
 }
@@ -114,7 +115,7 @@ func (t *Terminal) handOver() handedTerminal {
 		Screen: screen.Read(&t.screen, vt.Emulator.Save)(), Input: t.keyboard.Unwritten(),
 		Position: p.Position, Aside: p.PutBack != "", AsideText: []byte(p.PutBack),
 		LastRun: q.lastRun, LastExit: q.lastExit, LastUsed: t.usage.Get().last, Followed: store.Texts(t.followed.Get().pending),
-		Vars: store.Texts(t.spec.Vars),
+		Vars: store.Texts(t.spec.Vars), Status: t.handOverStatus(),
 	}
 	if sh := t.process.Shell(); sh.Started() {
 		h.HeldOutput = sh.Scanner.Held

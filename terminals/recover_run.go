@@ -76,6 +76,7 @@ func (r *recovery) attempt(t *Terminal, run *Run, handedOver bool) {
 	}
 	if a.progress.Set(p); p.stage == started {
 		t.transcript.Begin(transcript.Beginning{Record: run.Output()})
+		t.recoverRunStatus(run.Record())
 	}
 }
 

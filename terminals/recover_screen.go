@@ -35,6 +35,7 @@ func (r *recovery) screen(t *Terminal) {
 	} else {
 		err = r.loadScreen(t)
 	}
+	t.recoverStatus(r.handover.Terminals[t.id].Status)
 	switch {
 	case err == nil, errors.Is(err, fs.ErrNotExist):
 	case errors.Is(err, vt.ErrDamaged), errors.Is(err, errCrashing):

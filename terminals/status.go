@@ -101,7 +101,7 @@ func (t *Terminal) SetStatus(report vt.Status) {
 			if report.State == vt.NoState {
 				s.endFinished()
 			}
-			t.screen.Use(func(e vt.Emulator) { e.ReportStatus(report) })
+			t.screen.Change(func(e vt.Emulator) { e.ReportStatus(report) })
 		})
 	})
 }
@@ -137,7 +137,9 @@ func (t *Terminal) beginTurn(s *statuses) {
 
 func (t *Terminal) endFinishedStatus(s *statuses) {
 	s.endFinished()
-	t.screen.Use(vt.Emulator.EndFinishedStatus)
+	if s.sources[FromProgram].State != vt.NoState { // or the screen would be saved for nothing
+		t.screen.Change(vt.Emulator.EndFinishedStatus)
+	}
 }
 
 // changeStatus makes a change, and announces what has come of it.
@@ -181,14 +183,6 @@ func (t *Terminal) announceStatus() {
 		for _, status := range changes {
 			t.emit(Event{Kind: StatusChanged, Status: status})
 		}
-		t.wakeToSaveStatus(changes)
-	}
-}
-
-// wakeToSaveStatus has a new state saved. Progress alone is not worth a write.
-func (t *Terminal) wakeToSaveStatus(changes []Status) {
-	if slices.ContainsFunc(changes, func(s Status) bool { return !s.HasProgress }) {
-		t.wake()
 	}
 }
 

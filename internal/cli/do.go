@@ -5,16 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"berth/internal/client"
 	actions "berth/internal/command"
-	"berth/internal/limits"
-	"berth/internal/proto"
-	"berth/internal/store"
 )
 
 func init() {
@@ -109,16 +104,7 @@ func defineAction(a *actions.Action, flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		dir, _ := syscall.Getwd() // only a relative path needs it, and says so
-		request := proto.DoRequest{
-			Action: a.Name, Args: map[string]store.Text{}, CallerDir: store.Text(dir), Vars: store.Texts(limits.Environ()), Inside: c.Inside(),
-		}
-		for name, text := range invocation.Args {
-			request.Args[name] = store.Text(text)
-		}
-		op := proto.Do
-		op.Starts = a.WorksWithoutTabs && !a.NeedsClient
-		reply, err := client.Call(ctx, c, op, request)
+		reply, err := c.Do(ctx, a.Name, invocation.Args, a.StartsServer())
 		switch {
 		case err != nil:
 		case in.json:

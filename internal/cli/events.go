@@ -9,9 +9,10 @@ import (
 func init() {
 	register(command{
 		use: "events", group: groupServer, json: true,
-		short: "Print what happens to terminals and runs, as lines of JSON",
-		long: `Print a line of JSON for everything that happens to a terminal or a run, until the server stops.
-The first event is "listening". A reader that falls behind delays nobody, and gets a "missed".`,
+		short: "Print what happens to terminals, runs and tabs, as lines of JSON",
+		long: `Print a line of JSON for everything that happens to a terminal, a run, a tab, a session or a client,
+until the server stops. The first event is "listening".
+A reader that falls behind delays nobody, and gets a "missed".`,
 		example: `berth events | jq -c 'select(.event == "run_finished")'`,
 		do:      printEvents,
 	})

@@ -57,7 +57,8 @@ func printTree(ctx context.Context, in *invocation) error {
 			line(1, tab.ID, path, tab.Name, wordIf(tab.Zoomed, "(zoomed)"))
 			for i, p := range tab.Panes {
 				place := fmt.Sprintf("%dx%d at %d,%d", p.Cols, p.Rows, p.X, p.Y)
-				line(2, p.Terminal, path+"."+strconv.Itoa(i+1), place, shorten(p.Name, commandWidth/2), wordIf(p.Focused && len(tab.Panes) > 1, "(focused)"))
+				line(2, p.Terminal, path+"."+strconv.Itoa(i+1), place, shorten(p.Name, commandWidth/2), wordIf(p.Focused && len(tab.Panes) > 1, "(focused)"),
+					shorten(describeStatus(p.Status), commandWidth))
 			}
 		}
 	}

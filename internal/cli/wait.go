@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"berth/internal/client"
@@ -18,17 +19,21 @@ import (
 
 func init() {
 	register(command{
-		use: "wait (RUN | TARGET --text REGEXP) [flags]", group: groupRuns,
+		use: "wait (RUN | TARGET --text REGEXP | TARGET --status STATES) [flags]", group: groupRuns,
 		args: []string{"RUN or TARGET"}, json: true, proxy: true, complete: firstOnly(completeRunsAndTerminals),
-		short: "Wait for a run's output and exit code, or for a text in a terminal",
+		short: "Wait for a run's output and exit code, or for a text or a status in a terminal",
 		long: `Print a run's output as plain text and exit with its code, during the run or after it.
 
 With --text, wait until a regular expression matches what a terminal has printed since its
 last run or send began, and print the match. ^ and $ are the ends of a line.
 
+With --status, wait until a terminal is in one of the states, and print it with its message.
+After a send or a run, an earlier done or error does not count.
+
 A timeout exits with 124 and only stops the waiting.`,
 		example: `berth wait r3 --timeout 5m
-berth wait t2 --text 'listening on port \d+'`,
+berth wait t2 --text 'listening on port \d+'
+berth wait agent --status blocked,done,error`,
 		define: defineWait,
 	})
 }
@@ -38,6 +43,7 @@ type waitOptions struct {
 	since     int64
 	maxOutput *int
 	text      store.Text
+	states    []string
 }
 
 func defineWait(flags *pflag.FlagSet) action {
@@ -45,11 +51,18 @@ func defineWait(flags *pflag.FlagSet) action {
 	o.timeout = durationFlag(flags, "timeout", "stop waiting after this `DURATION`; 0 only looks")
 	flags.Int64Var(&o.since, "since", 0, "leave out the output before this `OFFSET`, from an earlier JSON result")
 	textFlag(flags, &o.text, "text", "wait for this `REGEXP` in a terminal's output", nil)
+	flags.Var(&parsedFlag{
+		complete: cobra.FixedCompletions(proto.StateNames(), cobra.ShellCompDirectiveNoFileComp),
+		parse:    func(text string) error { o.states = append(o.states, text); return nil },
+	}, "status", "wait for one of these `STATES`, with commas: working, blocked, done, error, idle")
 	o.maxOutput = maxOutputFlag(flags)
 	return func(ctx context.Context, in *invocation) error {
 		var deadline time.Time
 		if flags.Changed("timeout") {
 			deadline = time.Now().Add(*o.timeout)
+		}
+		if flags.Changed("status") {
+			return o.waitForStatus(ctx, in, deadline)
 		}
 		if flags.Changed("text") {
 			return o.waitForText(ctx, in, deadline)
@@ -64,7 +77,7 @@ func (o *waitOptions) waitForRun(ctx context.Context, in *invocation, deadline t
 	case o.since < 0:
 		return usageError("--since: %d is not an offset", o.since)
 	case strings.HasPrefix(request.Run, "t"):
-		return usageError("%q is not a run, and waiting on a terminal needs --text REGEXP", request.Run)
+		return usageError("%q is not a run, and waiting on a terminal needs --text REGEXP or --status STATES", request.Run)
 	case in.json:
 		request.MaxOutput = *o.maxOutput
 	}
@@ -120,6 +133,11 @@ func (o *waitOptions) waitForText(ctx context.Context, in *invocation, deadline 
 	if err == nil {
 		match, err = call(ctx, in, proto.WaitText, request)
 	}
+	return finishWait(in, textReport{request.Terminal, string(match), proto.FailureOf(fault.From(err))}, printableLines(string(match)), err)
+}
+
+// finishWait prints how a wait on a terminal has ended, and gives the exit code for that.
+func finishWait[Report textReport | statusReport](in *invocation, report Report, text string, err error) error {
 	code := exitStatus(0)
 	switch {
 	case fault.Is(err, fault.Timeout):
@@ -129,12 +147,12 @@ func (o *waitOptions) waitForText(ctx context.Context, in *invocation, deadline 
 	}
 	switch {
 	case in.json:
-		err = printJSON(textReport{request.Terminal, string(match), proto.FailureOf(fault.From(err))})
+		err = printJSON(report)
 	case err != nil:
 		complain(err)
 		return code
 	default:
-		_, err = fmt.Print(printableLines(string(match)))
+		_, err = fmt.Print(text)
 	}
 	return cmp.Or(err, error(code))
 }

@@ -81,6 +81,11 @@ func Parse(line string) (Invocation, error) {
 	if err != nil {
 		return Invocation{}, fault.New(fault.Usage, "%s", strings.ToLower(err.Error()))
 	}
+	return ParseWords(words)
+}
+
+// ParseWords is Parse for a line that has been split.
+func ParseWords(words []string) (Invocation, error) {
 	if len(words) == 0 {
 		return Invocation{}, Unknown("")
 	}
@@ -96,6 +101,9 @@ func Parse(line string) (Invocation, error) {
 	}
 	return read(flags.Args())
 }
+
+// StartsServer reports whether the action makes sense when no server runs.
+func (a *Action) StartsServer() bool { return a.WorksWithoutTabs && !a.NeedsClient }
 
 // Unknown is the error for a name that no action has.
 func Unknown(name string) error {

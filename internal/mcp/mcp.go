@@ -53,10 +53,12 @@ func Serve(ctx context.Context, c *client.Client) error {
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	ends := &sdk.ToolAnnotations{IdempotentHint: true, OpenWorldHint: new(false)}
 	add(server, &sdk.Tool{Name: "run", Title: "Run a command", Description: runDescription}, t.run)
-	add(server, &sdk.Tool{Name: "wait", Title: "Wait for a run or a text", Description: waitDescription, Annotations: reads}, t.wait)
+	add(server, &sdk.Tool{Name: "wait", Title: "Wait for a run, a text or a status", Description: waitDescription, Annotations: reads}, t.wait)
 	add(server, &sdk.Tool{Name: "send", Title: "Type into a terminal", Description: sendDescription}, t.send)
 	add(server, &sdk.Tool{Name: "capture", Title: "Read a terminal's screen", Description: captureDescription, Annotations: reads}, t.capture)
 	add(server, &sdk.Tool{Name: "list", Title: "List terminals and runs", Description: listDescription, Annotations: reads}, t.list)
+	add(server, &sdk.Tool{Name: "tree", Title: "List sessions, tabs and panes", Description: treeDescription, Annotations: reads}, t.tree)
+	add(server, &sdk.Tool{Name: "do", Title: "Arrange tabs and panes", Description: doDescription()}, t.do)
 	add(server, &sdk.Tool{Name: "cancel", Title: "Cancel a run", Description: cancelDescription, Annotations: ends}, t.cancel)
 	add(server, &sdk.Tool{Name: "close", Title: "Close a terminal", Description: closeDescription, Annotations: ends}, t.close)
 	// A signal ends the session as a hang-up does, so that the calls in progress cancel their commands.

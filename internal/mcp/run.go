@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"berth/internal/client"
+	"berth/internal/command"
 	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/proto"
@@ -42,6 +43,10 @@ type runInput struct {
 	Name           string            `json:"name,omitempty" jsonschema:"use a dedicated terminal with this name, so as not to queue behind other runs"`
 	Vars           map[string]string `json:"vars,omitempty" jsonschema:"environment variables for this command only"`
 	Background     bool              `json:"background,omitempty" jsonschema:"start it in a terminal of its own and return at once, unless wait_seconds is given"`
+	Project        bool              `json:"project,omitempty" jsonschema:"use the terminal of the project's root, so that its folders share one; the command still starts in cwd"`
+	Session        string            `json:"session,omitempty" jsonschema:"open a new terminal in the session with this name; default: its project's"`
+	Split          string            `json:"split,omitempty" jsonschema:"right or down: open a new terminal as a pane beside your own, not as a tab; give it a name"`
+	Show           bool              `json:"show,omitempty" jsonschema:"move the user's focus to the terminal; only if they want to watch or must answer"`
 	WaitSeconds    *float64          `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long and leave the command running; default 48"`
 	TimeoutSeconds *float64          `json:"timeout_seconds,omitempty" jsonschema:"end the command after this long, queueing included; default: never"`
 	IfBusy         string            `json:"if_busy,omitempty" jsonschema:"if the terminal is in use: auto (default; queue behind runs), queue, new (a fresh terminal), interrupt (cancel the active run) or fail"`
@@ -174,7 +179,14 @@ func (t tools) run(ctx context.Context, in runInput) (runReport, error) {
 func (t tools) request(in runInput) (proto.RunRequest, error) {
 	request := proto.RunRequest{
 		Argv: store.Texts(in.Argv), Line: store.Text(in.Command), IfBusy: proto.IfBusy(in.IfBusy),
-		Background: in.Background, NoWait: true, NoPager: true,
+		Background: in.Background, NoWait: true, NoPager: true, Project: in.Project,
+		Placement: proto.Placement{Show: in.Show, Split: proto.Split(in.Split), Session: store.Text(in.Session)},
+	}
+	if !slices.Contains([]proto.Split{"", proto.SplitRight, proto.SplitDown}, request.Placement.Split) {
+		return request, fault.New(fault.Usage, "split: %q is neither right nor down", in.Split)
+	}
+	if _, err := command.ParseSessionName(in.Session); err != nil && in.Session != "" {
+		return request, fault.New(fault.Usage, "session: %v", err)
 	}
 	if (in.Command == "") == (len(in.Argv) == 0) {
 		return request, fault.New(fault.Usage, "give exactly one of command and argv")

@@ -17,7 +17,9 @@ const waitDescription = `Wait instead of sleeping or polling. It never starts or
 
 With run: wait until that run ends or asks for input, and get its state, exit code and output. Pass the offset of the last result as since to get only new output. wait_seconds 0 just looks. It also reads the output of a run that is long over. With since and until, such as those of a result's "omitted", it reads that stretch from its start, a page at a time.
 
-With terminal and text: wait until a regular expression matches what that terminal has printed since its last run or send began, such as a server's "listening on" or a REPL's prompt. The result is the match; not finding it in time is an error.`
+With terminal and text: wait until a regular expression matches what that terminal has printed since its last run or send began, such as a server's "listening on" or a REPL's prompt. The result is the match; not finding it in time is an error.
+
+With terminal and status: wait until that terminal's status is one of those states, such as ["blocked", "done", "error"] for another agent that you have sent a task. After a send, an earlier done or error does not count. The result is the status; not getting it in time is an error, after which you may wait again.`
 
 type waitInput struct {
 	Run          string   `json:"run,omitempty" jsonschema:"a run's id, such as r3"`
@@ -26,14 +28,16 @@ type waitInput struct {
 	ThroughInput bool     `json:"through_input,omitempty" jsonschema:"with run: keep waiting while it asks for input, as when the user is going to answer"`
 	Terminal     string   `json:"terminal,omitempty" jsonschema:"instead of run: a terminal's id, such as t1, or another target, such as its name"`
 	Text         string   `json:"text,omitempty" jsonschema:"with terminal: a regular expression (RE2); ^ and $ are the ends of a line"`
+	Status       []string `json:"status,omitempty" jsonschema:"with terminal, instead of text: the states to wait for, out of working, blocked, done, error and idle"`
 	WaitSeconds  *float64 `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long; default 48"`
 	MaxOutput    int      `json:"max_output,omitempty" jsonschema:"cut the output to its head and tail at this many bytes; default: what keeps the result under 50,000 characters"`
 }
 
-// waitReport is a run, or else a terminal and a match.
+// waitReport is a run, or else a terminal with a match or a status.
 type waitReport struct {
 	runReport
-	Match string `json:"match,omitempty" jsonschema:"with text: what matched"`
+	Match  string        `json:"match,omitempty" jsonschema:"with text: what matched"`
+	Status *proto.Status `json:"status,omitempty"`
 }
 
 func (t tools) wait(ctx context.Context, in waitInput) (waitReport, error) {
@@ -46,6 +50,8 @@ func (t tools) wait(ctx context.Context, in waitInput) (waitReport, error) {
 	switch {
 	case in.Since < 0:
 		return waitReport{}, fault.New(fault.Usage, "since: %d is not an offset", in.Since)
+	case len(in.Status) > 0:
+		return t.waitForStatus(ctx, in, deadline)
 	case in.Until != nil && (in.Run == "" || in.Text != "" || *in.Until < in.Since):
 		return waitReport{}, fault.New(fault.Usage, "until: give it with run, without text, and not less than since")
 	case in.Until != nil:
@@ -64,10 +70,26 @@ func (t tools) wait(ctx context.Context, in waitInput) (waitReport, error) {
 		match, err := client.Call(ctx, t.client, proto.WaitText, request)
 		return fit(limit, func(room int) waitReport {
 			text, truncated := lastBytes(string(match), room)
-			return waitReport{runReport{Terminal: id, Truncated: truncated}, text}
+			return waitReport{runReport: runReport{Terminal: id, Truncated: truncated}, Match: text}
 		}), err
 	}
-	return waitReport{}, fault.New(fault.Usage, "give either run, or terminal and text")
+	return waitReport{}, fault.New(fault.Usage, "give either run, or terminal and text or status")
+}
+
+func (t tools) waitForStatus(ctx context.Context, in waitInput, deadline time.Time) (waitReport, error) {
+	if in.Terminal == "" || in.Run != "" || in.Text != "" || in.Until != nil {
+		return waitReport{}, fault.New(fault.Usage, "status: give it with terminal, and without run, text or until")
+	}
+	states, err := proto.ParseStates(in.Status...)
+	if err != nil {
+		return waitReport{}, err
+	}
+	id, err := t.client.Terminal(ctx, in.Terminal)
+	if err != nil {
+		return waitReport{}, err
+	}
+	reply, err := client.Call(ctx, t.client, proto.WaitStatus, proto.WaitStatusRequest{Terminal: id, States: states, Deadline: deadline})
+	return waitReport{runReport: runReport{Terminal: id}, Status: reply.Status}, err
 }
 
 // page reads as much of the start of a span of a run's output as the limit allows.

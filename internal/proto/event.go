@@ -27,6 +27,20 @@ const (
 	EventRunStarted     EventKind = "run_started"
 	EventRunWaiting     EventKind = "run_waiting_for_input"
 	EventRunFinished    EventKind = "run_finished"
+	EventStatusChanged  EventKind = "status_changed"
+	EventTitleChanged   EventKind = "title_changed"
+	EventBell           EventKind = "bell"
+	EventNotification   EventKind = "notification"
+	EventSessionOpened  EventKind = "session_opened"
+	EventSessionRenamed EventKind = "session_renamed"
+	EventSessionClosed  EventKind = "session_closed"
+	EventTabOpened      EventKind = "tab_opened"
+	EventTabRenamed     EventKind = "tab_renamed"
+	EventTabMoved       EventKind = "tab_moved"
+	EventTabClosed      EventKind = "tab_closed"
+	EventClientAttached EventKind = "client_attached"
+	EventClientDetached EventKind = "client_detached"
+	EventFocusChanged   EventKind = "focus_changed"
 )
 
 // Event is a line of `berth events`. Fields that do not apply to its kind are left out.
@@ -45,6 +59,14 @@ type Event struct {
 	ExitCode  *int          `json:"exit_code,omitzero"`
 	Error     string        `json:"error,omitzero"`
 	ErrorCode fault.Code    `json:"error_code,omitzero"`
+	// Session and Tab are ids. Client tells apart the attached clients of one server.
+	Session string     `json:"session,omitzero"`
+	Tab     string     `json:"tab,omitzero"`
+	Client  uint64     `json:"client,omitzero"`
+	Status  StatusNews `json:"status,omitzero"`
+	// Title is a program's, or a notification's with its Message. Either may be empty.
+	Title   *string `json:"title,omitzero"`
+	Message *string `json:"message,omitzero"`
 	// Count is how many events were missed. It is left out when nobody can know.
 	Count int `json:"count,omitzero"`
 }

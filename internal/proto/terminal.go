@@ -102,11 +102,18 @@ type Terminal struct {
 	Run             string        `json:"run"`
 	Queued          int           `json:"queued"`
 	WaitingForInput bool          `json:"waiting_for_input"`
+	// Session and Tab are ids.
+	Session      string     `json:"session"`
+	Tab          string     `json:"tab"`
+	Program      store.Text `json:"program"`
+	ProgramTitle store.Text `json:"program_title"`
+	CurrentCwd   store.Text `json:"current_cwd"`
+	Status       *Status    `json:"status"`
 }
 
 // Public returns the value with text that is valid UTF-8, so that its JSON holds plain strings.
 func (t Terminal) Public() Terminal {
-	makeValid(&t.Env, &t.Cwd, &t.Name, &t.Title, &t.EnvLabel)
+	makeValid(&t.Env, &t.Cwd, &t.Name, &t.Title, &t.EnvLabel, &t.Program, &t.ProgramTitle, &t.CurrentCwd)
 	return t
 }
 

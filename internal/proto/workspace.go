@@ -71,6 +71,8 @@ type TreeSession struct {
 	Root   string    `json:"root"`
 	Branch string    `json:"branch"`
 	Tabs   []TreeTab `json:"tabs"`
+	// Status is that of its most urgent pane, and a tab's likewise. It is left out if there is none.
+	Status *Status `json:"status,omitzero"`
 }
 
 // TreeTab is a tab of a Tree.
@@ -80,16 +82,18 @@ type TreeTab struct {
 	Name   string     `json:"name"`
 	Zoomed bool       `json:"zoomed"`
 	Panes  []TreePane `json:"panes"`
+	Status *Status    `json:"status,omitzero"`
 }
 
 // TreePane is a pane of a Tree.
 type TreePane struct {
-	Terminal string `json:"terminal"`
-	Name     string `json:"name"`
-	X        int    `json:"x"`
-	Y        int    `json:"y"`
-	Cols     int    `json:"cols"`
-	Rows     int    `json:"rows"`
-	Focused  bool   `json:"focused"`
-	Floating bool   `json:"floating"`
+	Terminal string  `json:"terminal"`
+	Name     string  `json:"name"`
+	X        int     `json:"x"`
+	Y        int     `json:"y"`
+	Cols     int     `json:"cols"`
+	Rows     int     `json:"rows"`
+	Focused  bool    `json:"focused"`
+	Floating bool    `json:"floating"`
+	Status   *Status `json:"status,omitzero"`
 }

@@ -24,7 +24,7 @@ const (
 // into and relieved.
 var shortRequests = []string{
 	proto.List.Name, proto.ReadTree.Name, proto.Runs.Name, proto.Info.Name,
-	proto.Capture.Name, proto.SendInput.Name, proto.Cancel.Name, proto.Close.Name,
+	proto.Capture.Name, proto.SendInput.Name, proto.Cancel.Name, proto.Close.Name, proto.SetStatus.Name,
 }
 
 // route is how one kind of request is served.

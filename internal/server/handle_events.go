@@ -6,15 +6,13 @@ import (
 	"time"
 
 	"berth/internal/proto"
-	"berth/internal/store"
-	"berth/terminals"
 )
 
 const (
 	// maxBacklog is how many bytes of events may wait for one listener. Later events are counted
 	// and dropped.
 	maxBacklog = 1 << 20
-	// eventSize is about what an event takes beside its command.
+	// eventSize is about what an event takes beside its text.
 	eventSize = 256
 )
 
@@ -23,11 +21,7 @@ func init() { handle(proto.Events, (*Server).serveEvents) }
 func (s *Server) serveEvents(ctx context.Context, c *caller, _ proto.None) (proto.None, error) {
 	pending := backlog{filled: make(chan struct{}, 1)}
 	pending.add(proto.Event{Kind: proto.EventListening, Time: time.Now()})
-	defer s.manager.Observe(func(e terminals.Event) {
-		if event, public := describeEvent(e); public {
-			pending.add(event)
-		}
-	})()
+	defer s.observe(pending.add)()
 	for over := false; !over; {
 		select {
 		case <-pending.filled:
@@ -65,7 +59,7 @@ func (b *backlog) add(event proto.Event) {
 		return
 	}
 	b.events = append(b.events, event)
-	b.size += eventSize + len(event.Command)
+	b.size += eventSize + textSize(event)
 	select {
 	case b.filled <- struct{}{}:
 	default:
@@ -83,43 +77,15 @@ func (b *backlog) take() []proto.Event {
 	return events
 }
 
-// describeEvent returns false for the kinds that only the UI cares about.
-func describeEvent(e terminals.Event) (proto.Event, bool) {
-	switch e.Kind {
-	case terminals.Opened:
-		return terminalEvent(proto.EventTerminalOpened, e), true
-	case terminals.Ready:
-		return terminalEvent(proto.EventTerminalReady, e), true
-	case terminals.Closed:
-		return terminalEvent(proto.EventTerminalClosed, e), true
-	case terminals.OwnerChanged:
-		return terminalEvent(proto.EventOwnerChanged, e), true
-	case terminals.RunQueued:
-		return runEvent(proto.EventRunQueued, e), true
-	case terminals.RunStarted:
-		return runEvent(proto.EventRunStarted, e), true
-	case terminals.RunWaiting:
-		return runEvent(proto.EventRunWaiting, e), true
-	case terminals.RunFinished:
-		return runEvent(proto.EventRunFinished, e), true
-	default:
-		return proto.Event{}, false
+func textSize(event proto.Event) int {
+	size := len(event.Command) + len(event.Name)
+	for _, text := range []*string{event.Title, event.Message} {
+		if text != nil {
+			size += len(*text)
+		}
 	}
-}
-
-func terminalEvent(kind proto.EventKind, e terminals.Event) proto.Event {
-	info, failure := e.Terminal.Info(), proto.FailureOf(e.Err)
-	return proto.Event{
-		Kind: kind, Time: e.Time, Terminal: info.ID.String(), Owner: &info.Owner,
-		Env: store.Text(info.Env), Cwd: store.Text(info.Dir), Name: store.Text(info.Name),
-		Error: failure.Error, ErrorCode: failure.ErrorCode,
+	if status := event.Status.Status; status != nil {
+		size += len(status.Message)
 	}
-}
-
-func runEvent(kind proto.EventKind, e terminals.Event) proto.Event {
-	run := describeRun(e.Run)
-	return proto.Event{
-		Kind: kind, Time: e.Time, Terminal: run.Terminal, Run: run.ID, Env: run.Env, Cwd: run.Cwd, Name: run.Name,
-		Command: run.Command, State: &run.State, ExitCode: run.ExitCode, Error: run.Error, ErrorCode: run.ErrorCode,
-	}
+	return size
 }

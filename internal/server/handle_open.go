@@ -44,7 +44,7 @@ func (s *Server) serveOpen(ctx context.Context, c *caller, request proto.OpenReq
 	for _, warning := range opening.Warnings() {
 		c.remark(warning)
 	}
-	return proto.OpenReply{Terminal: describeTerminal(opening.Terminal.Info()), Created: opening.Created}, nil
+	return proto.OpenReply{Terminal: s.describeTerminal(opening.Terminal), Created: opening.Created}, nil
 }
 
 // resolve makes a key canonical. It has no side effects, so a bad key starts nothing.

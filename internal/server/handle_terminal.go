@@ -33,12 +33,17 @@ func (s *Server) terminal(word string) (*terminals.Terminal, error) {
 	return s.manager.Get(id)
 }
 
-func describeTerminal(info terminals.Info) proto.Terminal {
+func (s *Server) describeTerminal(terminal *terminals.Terminal) proto.Terminal {
+	terminal.Refresh()
+	target, _ := s.workspace.Locate(terminal.ID()) // one that is closing is in no tab
+	info, at := terminal.Info(), describeLocation(target)
 	t := proto.Terminal{
 		ID: info.ID.String(), Env: store.Text(info.Env), Cwd: store.Text(info.Dir), Name: store.Text(info.Name),
 		Owner: info.Owner, State: proto.TerminalState(info.State.String()), PID: info.PID,
 		Title: store.Text(info.Title), EnvLabel: store.Text(info.EnvLabel),
-		Queued: info.Queued, WaitingForInput: info.Waiting,
+		Queued: info.Queued, WaitingForInput: info.Waiting, Session: at.Session, Tab: at.Tab,
+		Program: store.Text(info.Foreground), ProgramTitle: store.Text(info.ProgramTitle), CurrentCwd: store.Text(info.CurrentDir),
+		Status: proto.StatusOf(info.Status.Status),
 	}
 	if info.Run != 0 {
 		t.Run = info.Run.String()
@@ -49,7 +54,7 @@ func describeTerminal(info terminals.Info) proto.Terminal {
 func (s *Server) serveList(context.Context, *caller, proto.None) ([]proto.Terminal, error) {
 	var list []proto.Terminal
 	for _, t := range s.manager.List() {
-		list = append(list, describeTerminal(t.Info()))
+		list = append(list, s.describeTerminal(t))
 	}
 	return list, nil
 }

@@ -115,16 +115,22 @@ func (s *Server) serveTree(context.Context, *caller, proto.None) (tree proto.Tre
 			ID: session.ID.String(), Name: validText(session.Name), Root: validText(session.Root),
 			Branch: branchOf(session.Session), Tabs: []proto.TreeTab{},
 		}
+		var ofSession workspace.Status
 		for i, t := range session.Tabs {
+			var ofTab workspace.Status
 			tab := proto.TreeTab{ID: t.ID.String(), Number: i + 1, Name: validText(t.Title), Zoomed: t.Zoomed}
 			for _, p := range t.Panes {
+				ofTab.Include(&p.Status)
 				tab.Panes = append(tab.Panes, proto.TreePane{
 					Terminal: p.Info.ID.String(), Name: validText(p.Info.Name), Focused: p.Info.ID == t.Focus,
-					X: p.Area.X, Y: p.Area.Y, Cols: p.Area.W, Rows: p.Area.H,
+					X: p.Area.X, Y: p.Area.Y, Cols: p.Area.W, Rows: p.Area.H, Status: proto.StatusOf(p.Status.Report.Status),
 				})
 			}
+			ofSession.Include(&ofTab)
+			tab.Status = proto.StatusOf(ofTab.Report.Status)
 			described.Tabs = append(described.Tabs, tab)
 		}
+		described.Status = proto.StatusOf(ofSession.Report.Status)
 		tree.Sessions = append(tree.Sessions, described)
 	}
 	return tree, nil
