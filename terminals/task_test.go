@@ -11,7 +11,6 @@ import (
 	"berth/internal/fault"
 	"berth/internal/proc"
 	"berth/internal/record"
-	"berth/internal/vt"
 )
 
 func (f *fixture) spawn(change func(*Spec), command ...string) *Terminal {
@@ -84,14 +83,9 @@ func TestRespawnKeepsTheIDAndTheScrollback(t *testing.T) {
 	require.NoError(t, term.Respawn(f.context(), Respawn{}))
 	f.shows(term, "round 2")
 	f.exited(term)
-	assert.NotContains(t, screenOf(term), "round 1")
-	history := func() (text string) {
-		term.View(func(e vt.Emulator) { text = string(e.Freeze(true).Capture(vt.CaptureOptions{})) })
-		return text
-	}
-	assert.Contains(t, history(), "round 1")
+	assert.Contains(t, screenOf(term), "round 1")
 	term.ClearHistory()
-	assert.NotContains(t, history(), "round 1")
+	assert.Equal(t, "round 2\nberth: sh exited with code 1", screenOf(term), "the first round was in the history alone")
 
 	assert.True(t, fault.Is(term.Respawn(f.context(), Respawn{Command: []string{"no-such"}}), fault.NoProgram))
 	assert.Equal(t, 127, f.exited(term))
