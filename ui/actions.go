@@ -47,7 +47,7 @@ func (m *Model) server() command.Server {
 func (m *Model) caller(screen command.Screen) command.Caller {
 	return command.Caller{
 		Dir: m.localDir(), Vars: m.opts.Vars, Terminal: m.view.Focus.Info.ID,
-		Client: m.client, Screen: screen, Size: PaneSize(m.size),
+		Client: m.client, Screen: screen, Size: m.paneSize(),
 	}
 }
 

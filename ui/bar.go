@@ -1,222 +1,256 @@
 package ui
 
 import (
+	"cmp"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"berth/internal/barformat"
+	"berth/internal/config"
 	"berth/internal/envvar"
+	"berth/internal/format"
+	"berth/internal/input"
 	"berth/internal/plain"
 	"berth/internal/workspace"
 	"berth/keymap"
 )
 
 const (
-	// narrowestTab is the width of " 1 a ". It bounds how many tabs a bar can show, and so its cost.
-	narrowestTab = 5
+	// narrowestTab bounds how many tabs a bar can show, and so its cost.
+	narrowestTab = 2
 	// Titles are cut to longTitle, and to shortTitle before any tab is left out.
 	longTitle  = 24
 	shortTitle = 10
+	// wideBar is the width from which the tabs leave a quarter to the parts that give way.
+	wideBar = 120
 )
 
-// barState is everything that the bar shows, apart from the tabs.
+// barState is everything that the bar shows, apart from the tabs, or the version of it.
 type barState struct {
-	theme                     *theme
-	width                     int
-	current, count, attention int
-	hiddenPanes               int
-	env, dir                  string
-	// badge names a mode in which keys do not reach the program.
-	badge string
-	hint  keyHelp
-	// more are further keys of that mode. They take the place of the environment and the directory.
-	more [3]keyHelp
-	// prefix is set while it has just been pressed. It and a message are gone in a moment, so they
-	// cover tabs rather than move them.
-	prefix, message string
-	// broken is set while the config has a mistake.
-	broken bool
-}
-
-// zone is a stretch of the bar that answers a click: with an action, or else by showing a tab.
-type zone struct {
-	from, to int
-	action   keymap.Action
-	tab      int
+	theme   *theme
+	formats *config.Bar
+	barformat.Client
+	// focus is the current tab, as this client sees it, and dir is where commands run.
+	focus     workspace.Tab
+	dir       string
+	attention int
+	checkouts int64
+	outputs   int
+	// hidden leaves only the badges.
+	hidden bool
+	badges
 }
 
 // bar is the line of chrome, as last drawn.
 type bar struct {
+	commands *barformat.Commands
+	host     string
+
 	state barState
 	tabs  []workspace.Tab
 	// first is the leftmost tab shown. It moves only when it must, so that tabs stay in their places.
 	first int
+	shown pieces
 	text  string
-	zones []zone
+	width int
+	// dirs are those whose branch is shown, and due is when a clock that is shown changes.
+	dirs []string
+	due  time.Time
+}
+
+func newBar(vars []string, changed func()) *bar {
+	host, _ := os.Hostname() // a format then shows none
+	return &bar{commands: barformat.NewCommands(vars, changed), host: host}
 }
 
 func (m *Model) barState() barState {
-	focus := m.view.Focus
+	c, focus := m.chrome, m.view.Focus
 	state := barState{
-		theme: m.theme, width: m.size.Cols,
-		current: focus.Tab, count: m.view.Count, attention: m.view.Attention, hiddenPanes: m.view.Hidden,
-		env: focus.Info.EnvLabel, dir: m.tilde(focus.Info.Dir),
-		message: m.messages.brief, broken: m.configErr != nil,
+		theme: m.theme, formats: &m.config.Bar, dir: m.opts.Dir, attention: m.view.Attention,
+		checkouts: c.checkouts.Load(), hidden: m.barRow() < 0, badges: m.badges(),
+		Client: barformat.Client{
+			Session: focus.Session.Name, Host: c.bar.host, User: envvar.Get(m.opts.Vars, "USER"), Home: envvar.Get(m.opts.Vars, "HOME"),
+			Mode: m.modeName(), HelpKey: strokeOf(m.config.Keymap, keymap.Help),
+			Sessions: m.view.Sessions, Tabs: m.view.Count, Width: m.size.Cols, HiddenPanes: m.view.Hidden,
+		},
 	}
-	if stroke := strokeOf(m.config.Keymap, keymap.Help); stroke != "" {
-		state.hint = keyHelp{stroke, "keys"}
+	state.Other.Name, state.Other.Mark, state.Other.More = c.other.name, barMark(c.other.status), max(c.other.count-1, 0)
+	if i := slices.IndexFunc(m.view.Tabs, func(t workspace.Tab) bool { return t.Index == focus.Tab }); i >= 0 {
+		state.focus = m.view.Tabs[i]
+		if !state.focus.Shell.Remote {
+			state.dir = state.focus.Shell.Dir
+		}
 	}
-	if frozen := m.frozen(); frozen != nil && m.mode == nil {
-		state.badge, state.hint = "copy", frozen.hint(keymap.CopyQuit, "leave")
-		state.more, state.env, state.dir = frozen.hints(), "", ""
-	}
-	if prefixed, ok := m.mode.(*prefixMode); ok && !prefixed.repeating {
-		state.prefix = m.config.Keymap.Prefix().String()
+	var failures []string
+	state.outputs, failures = c.bar.commands.News()
+	for _, failure := range failures {
+		m.messages.keep(failure)
 	}
 	return state
 }
 
 func (m *Model) tilde(path string) string { return plain.Tilde(path, envvar.Get(m.opts.Vars, "HOME")) }
 
-// piece is a part of the bar.
-type piece struct {
-	line
-	on     surface
-	action keymap.Action
-	tab    int // counted from 1
+func barMark(status workspace.Status) barformat.Mark {
+	if mark := indicatorOf(status); mark != nil {
+		return barformat.Mark{Text: mark[0].text, Role: roleOf(mark[0].ink)}
+	}
+	return barformat.Mark{}
 }
 
-func widthOf(pieces []piece) (total int) {
-	for _, p := range pieces {
-		total += p.width()
+func (s *barState) valuesOf(tab *workspace.Tab) barformat.Tab {
+	if s.Tabs == 0 {
+		return barformat.Tab{}
 	}
-	return total
+	report := tab.Status.Report
+	values := barformat.Tab{
+		Name: tab.Title, Number: tab.Index + 1, Panes: tab.Panes, Current: tab.Index == s.focus.Index,
+		News: tab.Status.Unseen || tab.Status.Attention, Mark: barMark(tab.Status),
+		Status: report.State.String(), Message: report.Message, App: report.App, Terminal: tab.Focus.String(),
+		Dir: tab.Shell.Dir, Env: tab.Shell.Env, Program: tab.Shell.Foreground, Title: tab.Shell.Title, Remote: tab.Shell.Remote,
+	}
+	if report.HasProgress {
+		values.Progress = strconv.Itoa(report.Progress)
+	}
+	return values
 }
+
+// expander expands a format for a tab, from the style of a first piece.
+type expander func(f barformat.Format, tab barformat.Tab, first piece) pieces
 
 // draw brings the text up to date. The tabs are those around the current one.
-func (b *bar) draw(state barState, tabs []workspace.Tab) {
-	if state == b.state && slices.Equal(tabs, b.tabs) {
+func (b *bar) draw(state barState, tabs []workspace.Tab, branchOf func(string) string, now time.Time) {
+	if state == b.state && slices.Equal(tabs, b.tabs) && (b.due.IsZero() || now.Before(b.due)) {
 		return
 	}
-	b.state, b.tabs = state, tabs
-	labels := b.labels(longTitle)
-	spare, lasting := state.width-widthOf(labels), state
-	lasting.prefix, lasting.message = "", ""
-	room := state.width - widthOf(lasting.rightSide(spare))
-	if widthOf(labels) > room {
-		labels = b.labels(shortTitle)
-	}
-	left, right := b.window(labels, room), state.rightSide(spare)
-	room = state.width - widthOf(right)
-
-	var out strings.Builder
-	b.zones = b.zones[:0]
-	x := 0
-	for i, p := range slices.Concat(left, []piece{{line: gap(room - widthOf(left)), on: strip}}, right) {
-		shown := p.cut(state.width - x)
-		if i < len(left) && x+p.width() > room {
-			if shown = p.fit(room - x); p.tab == 0 {
-				shown = gap(room - x) // a part of a number would mislead
+	b.state, b.tabs, b.dirs, b.due = state, tabs, nil, time.Time{}
+	if state.hidden {
+		b.shown = state.alone()
+	} else {
+		b.shown = b.layOut(b.expander(branchOf, now))
+		formats := state.formats
+		for _, step := range []time.Duration{formats.Left.ClockStep, formats.Right.ClockStep, formats.Tab.ClockStep} {
+			if next := now.Truncate(step).Add(step); step > 0 && (b.due.IsZero() || next.Before(b.due)) {
+				b.due = next
 			}
 		}
-		out.WriteString(state.theme.render(p.on, shown))
-		if p.action != 0 || p.tab != 0 {
-			b.zones = append(b.zones, zone{x, x + shown.width(), p.action, p.tab - 1})
-		}
-		x += shown.width()
 	}
-	b.text = out.String()
+	b.commands.EndFrame(state.formats.Interval)
+	var out strings.Builder
+	for _, p := range b.shown {
+		style := state.theme.brushFor(p.on, p.Look)
+		out.WriteString(style.open + p.text + style.close)
+	}
+	b.text, b.width = out.String(), b.shown.width()
 }
 
-func (b *bar) labels(titleWidth int) []piece {
-	labels := make([]piece, len(b.tabs))
-	for i, tab := range b.tabs {
-		on, title, width := strip, normal, titleWidth
-		if tab.Status.Unseen || tab.Status.Attention {
-			title = strong
+func (b *bar) expander(branchOf func(string) string, now time.Time) expander {
+	values := barformat.Values{Client: b.state.Client, Branch: func(dir string) string {
+		if b.dirs == nil { // those of the other tabs too, which then show at once
+			for i := range b.tabs {
+				b.dirs = append(b.dirs, b.tabs[i].Shell.Dir)
+			}
 		}
-		if tab.Index == b.state.current {
-			on, title, width = raised, strong, min(longTitle, max(b.state.width/3, 1))
+		if !slices.Contains(b.dirs, dir) {
+			b.dirs = append(b.dirs, dir)
 		}
-		var program line
-		namesake := func(other workspace.Tab) bool { return other.Index != tab.Index && other.Title == tab.Title }
-		if tab.Program != "" && slices.ContainsFunc(b.tabs, namesake) {
-			program = text(muted, " "+tab.Program).cut(width * 2 / 3)
+		return branchOf(dir)
+	}}
+	scope := format.Scope{Value: values.Get, Now: now, Output: func(command format.Command) string {
+		if values.Remote {
+			return b.commands.Output(b.state.dir, command)
 		}
-		label := join(text(muted, " "+strconv.Itoa(tab.Index+1)+" "), text(title, tab.Title).cut(width-program.width()), program, gap(1))
-		if mark := indicatorOf(tab.Status); mark != nil {
-			label = join(label, mark, gap(1))
-		}
-		labels[i] = piece{line: label, on: on, tab: tab.Index + 1}
+		return b.commands.Output(cmp.Or(values.Dir, b.state.dir), command)
+	}}
+	return func(f barformat.Format, tab barformat.Tab, first piece) pieces {
+		values.Tab = tab
+		return piecesOf(f.Expand(scope), first)
 	}
-	return labels
 }
 
-// rightSide returns what goes after the tabs. It takes the spare room and, from a wide bar, up to
-// two fifths in any case; what does not fit gives way, the least needed first.
-func (s barState) rightSide(spare int) []piece {
-	if s.prefix != "" {
-		s.badge, s.hint.key = s.prefix, strings.TrimPrefix(s.hint.key, s.prefix+" ")
+// layOut fills the bar's width. The tabs come before the numbered parts of the sides, and the rest of
+// the sides may have half of the bar whatever the tabs need.
+func (b *bar) layOut(expand expander) pieces {
+	s := &b.state
+	focus := s.valuesOf(&s.focus)
+	left := expand(s.formats.Left, focus, piece{on: strip})
+	right := s.after(expand(s.formats.Right, focus, piece{on: strip}))
+	base, labels := b.labels(expand, longTitle)
+	wanted := slices.Concat(labels...).width()
+
+	spare := s.Width - wanted - left.lasting() - right.lasting()
+	if s.Width >= wideBar {
+		spare = max(spare, s.Width/4-right.lasting())
 	}
-	var urgent, place, hint []piece
-	add := func(to *[]piece, l line, action keymap.Action) {
-		*to = append(*to, piece{line: join(gap(1), l, gap(1)), on: strip, action: action})
+	left, right = giveWay(left, right, spare)
+	limit := max(s.Width/2, s.Width-wanted)
+	left = left.cut(max(limit-right.width(), limit/2))
+	right = right.loseStart(left.width()+right.width()-limit, func(piece) bool { return true })
+
+	room := s.Width - left.width() - right.width()
+	if wanted > room {
+		base, labels = b.labels(expand, shortTitle)
 	}
-	if s.broken {
-		add(&urgent, text(bad, "config error"), keymap.Messages)
-	}
-	if s.hiddenPanes > 0 {
-		add(&urgent, text(accent, "zoom +"+strconv.Itoa(s.hiddenPanes)), keymap.Zoom)
-	}
-	var badge []piece
-	if s.badge != "" {
-		badge = []piece{{line: text(strong, " "+s.badge+" "), on: raised}}
-	}
+	middle := b.window(base, labels, room)
+	all := slices.Concat(left, middle, blank(room-middle.width()))
 	if s.message != "" {
-		add(&place, text(warning, s.message).cut(max(s.width*3/4, spare)-widthOf(badge)-2), keymap.Messages)
-		return slices.Concat(place, badge)
+		right = blank(right.width())
 	}
-	addHint := func(h keyHelp) {
-		if h.key != "" {
-			add(&hint, join(text(normal, h.key), text(muted, " "+h.help)), keymap.Help)
+	return append(all, right...).under(s.cover(s.Width - left.width() - middle.width()))
+}
+
+// labels expands the tabs from the current one outwards, until either side alone would fill the bar.
+// It returns the place of the first in b.tabs.
+func (b *bar) labels(expand expander, titleWidth int) (base int, labels []pieces) {
+	if len(b.tabs) == 0 {
+		return 0, nil
+	}
+	labels, current := make([]pieces, len(b.tabs)), b.state.focus.Index-b.tabs[0].Index
+	reach := func(from, step int) int {
+		for width := 0; from >= 0 && from < len(labels) && width <= b.state.Width; from += step {
+			labels[from] = b.label(expand, &b.tabs[from], titleWidth)
+			width += labels[from].width()
+		}
+		return from
+	}
+	base, end := reach(current, -1)+1, reach(current+1, 1)
+	return base, labels[base:end]
+}
+
+func (b *bar) label(expand expander, tab *workspace.Tab, width int) pieces {
+	first := piece{on: strip, tab: tab.Index + 1}
+	if tab.Index == b.state.focus.Index {
+		tab, first.on, width = &b.state.focus, raised, min(longTitle, max(b.state.Width/3, 1))
+	}
+	values := b.state.valuesOf(tab)
+	cut := func(s string, width int) string { return label(strip, barformat.Text, s, "").cut(width).String() }
+	for i := 0; i < len(b.tabs) && tab.Program != "" && values.Detail == ""; i++ {
+		if other := &b.tabs[i]; other.Index != tab.Index && other.Title == tab.Title {
+			values.Detail = cut(tab.Program, width*2/3-1)
+			width -= text(muted, " "+values.Detail).width()
 		}
 	}
-	addHint(s.hint)
-	if s.width >= 72 {
-		spare = max(spare, s.width*2/5)
-	}
-	spare -= widthOf(urgent) + widthOf(badge)
-	if s.env != "" {
-		add(&place, text(accent, s.env).cut(longTitle), keymap.Switcher)
-	}
-	if widthOf(place) > spare {
-		place = nil
-	}
-	for _, h := range s.more {
-		addHint(h)
-	}
-	for spare -= widthOf(place); len(hint) > 0 && widthOf(hint) > spare; {
-		hint = hint[:len(hint)-1]
-	}
-	if room := spare - widthOf(hint) - 2; s.dir != "" && room >= min(text(muted, s.dir).width(), 12) {
-		add(&place, text(muted, keepEnd(s.dir, room)), keymap.Switcher)
-	}
-	return slices.Concat(urgent, place, badge, hint)
+	values.Name = cut(values.Name, width)
+	return expand(b.state.formats.Tab, values, first)
 }
 
 // window returns as many labels as fit, the current one among them, between counts of the others.
-func (b *bar) window(labels []piece, room int) []piece {
+// The labels are those of b.tabs from an offset.
+func (b *bar) window(offset int, labels []pieces, room int) pieces {
 	if len(labels) == 0 {
 		return nil
 	}
-	base := b.tabs[0].Index
-	current := b.state.current - base
+	base := b.tabs[offset].Index
+	current := b.state.focus.Index - base
 	widths := make([]int, len(labels)+1) // of all labels before each
 	for i, label := range labels {
 		widths[i+1] = widths[i] + label.width()
 	}
 	fits := func(from, to int) bool {
-		return counterWidth(base+from)+widths[to]-widths[from]+counterWidth(b.state.count-base-to) <= room
+		return counterWidth(base+from)+widths[to]-widths[from]+counterWidth(b.state.Tabs-base-to) <= room
 	}
 	from, to := min(max(b.first-base, 0), current), current+1
 	for from < current && !fits(from, to) {
@@ -234,17 +268,16 @@ func (b *bar) window(labels []piece, room int) []piece {
 	}
 	b.first = base + from
 	if !fits(from, to) {
-		labels[current].line = labels[current].cut(room)
-		return labels[current : current+1]
+		return labels[current].cut(room)
 	}
 	unshown := b.state.attention
-	for _, tab := range b.tabs[from:to] {
-		if tab.Status.Attention {
+	for i := from; i < to; i++ {
+		if b.tabs[offset+i].Status.Attention {
 			unshown--
 		}
 	}
-	before, after := base+from, b.state.count-base-to
-	return slices.Concat(counter(before, unshown > 0 && after == 0), labels[from:to], counter(after, unshown > 0))
+	before, after := base+from, b.state.Tabs-base-to
+	return slices.Concat(counter(before, unshown > 0 && after == 0), slices.Concat(labels[from:to]...), counter(after, unshown > 0))
 }
 
 func counterWidth(tabs int) int {
@@ -255,13 +288,32 @@ func counterWidth(tabs int) int {
 }
 
 // counter stands for tabs that are left out, and says if any such tab needs attention.
-func counter(tabs int, attention bool) []piece {
-	switch label := " +" + strconv.Itoa(tabs); {
+func counter(tabs int, attention bool) pieces {
+	switch count := " +" + strconv.Itoa(tabs); {
 	case tabs == 0:
 		return nil
 	case attention:
-		return []piece{{line: text(warning, label+"!"), on: strip, action: keymap.NextAttention}}
+		return label(strip, barformat.Warning, count+"!", keymap.NextAttention.String())
 	default:
-		return []piece{{line: text(muted, label+" "), on: strip, action: keymap.Switcher}}
+		return label(strip, barformat.Muted, count+" ", keymap.Switcher.String())
+	}
+}
+
+func (m *Model) mouseOnBar(e input.Mouse) {
+	if step := wheel(e); step != 0 {
+		m.selectTab(m.view.Focus.Tab + step)
+	}
+	x := e.X
+	for _, p := range m.chrome.bar.shown {
+		switch x -= p.width; {
+		case !isClick(e) || x >= 0 || x+p.width < 0:
+		case p.tab != 0:
+			if m.selectTab(p.tab - 1); p.Click != "" {
+				m.sync()
+				m.setMode(m.invoke(keymap.Binding{Do: p.Click}))
+			}
+		case p.Click != "":
+			m.setMode(m.invoke(keymap.Binding{Do: p.Click}))
+		}
 	}
 }

@@ -13,16 +13,16 @@ type borders struct {
 	theme  *theme
 	lines  []layout.Border
 	focus  rect
-	top    int
+	area   rect
 	layers []paint.Layer
 }
 
 // draw lights the borders around the focused pane.
-func (b *borders) draw(th *theme, view workspace.View, top int) []paint.Layer {
-	if th == b.theme && view.Focus.Area == b.focus && top == b.top && slices.Equal(view.Borders, b.lines) {
+func (b *borders) draw(th *theme, view workspace.View, area rect) []paint.Layer {
+	if th == b.theme && view.Focus.Area == b.focus && area == b.area && slices.Equal(view.Borders, b.lines) {
 		return b.layers
 	}
-	*b = borders{theme: th, lines: view.Borders, focus: view.Focus.Area, top: top}
+	*b = borders{theme: th, lines: view.Borders, focus: view.Focus.Area, area: area}
 	for _, border := range b.lines {
 		lines := make([]line, border.H)
 		for y := range border.H {
@@ -36,7 +36,7 @@ func (b *borders) draw(th *theme, view workspace.View, top int) []paint.Layer {
 			}
 		}
 		at := border.Rect
-		at.Y += top
+		at.X, at.Y = at.X+area.X, at.Y+area.Y
 		b.layers = append(b.layers, textLayer(at, th.renderAll(lines, at.W)))
 	}
 	return b.layers

@@ -75,6 +75,20 @@ func strokeOf(keys *keymap.Map, action keymap.Action) string {
 	return ""
 }
 
+// strokeOfNamed is strokeOf for an action that has no constant.
+func strokeOfNamed(keys *keymap.Map, action string) string {
+	for _, entry := range keys.Entries() {
+		switch {
+		case entry.Do != action:
+		case len(entry.Direct) > 0:
+			return entry.Direct[0].String()
+		case len(entry.Prefixed) > 0:
+			return keys.Prefix().String() + " " + entry.Prefixed[0].String()
+		}
+	}
+	return ""
+}
+
 // pressed reports whether the message is one of the named keys.
 func pressed(msg tea.Msg, names ...string) bool {
 	k, ok := msg.(input.Key)

@@ -91,7 +91,7 @@ type Model struct {
 	pasting  pasteTarget
 	pointer  pointer
 	messages messages
-	bar      bar
+	chrome   *chrome
 	borders  borders
 	emptied  bool
 
@@ -103,7 +103,7 @@ type Model struct {
 // tab closes; call Close after that.
 func New(opts Options) *Model {
 	m := &Model{opts: opts, size: opts.Size, copying: copyState{panes: map[terminals.ID]*copyView{}}}
-	m.client = opts.Workspace.Attach(paneRoom(opts.Size), opts.Terminal)
+	m.startChrome()
 	ctx, cancel := context.WithCancel(context.Background())
 	unwatch := opts.Config.OnChange(m.client.Invalidate)
 	m.ctx, m.stop = ctx, func() { cancel(); unwatch() }
@@ -111,13 +111,9 @@ func New(opts Options) *Model {
 	return m
 }
 
-// PaneSize returns the size of a tab's only pane on a screen of the given size.
+// PaneSize returns the size of a tab's only pane on a screen of the given size, with the bar and no sidebar.
 func PaneSize(outer vt.Size) vt.Size {
-	return workspace.TerminalSize(paneRoom(outer))
-}
-
-func paneRoom(outer vt.Size) vt.Size {
-	return vt.Size{Cols: max(outer.Cols, 1), Rows: max(outer.Rows-1, 1)}
+	return workspace.TerminalSize(vt.Size{Cols: outer.Cols, Rows: outer.Rows - 1})
 }
 
 // Close takes the client out of the workspace.
@@ -126,6 +122,7 @@ func (m *Model) Close() {
 	m.reportFocus(m.view.Focus.Terminal, false)
 	m.stop()
 	m.client.Detach()
+	m.chrome.close()
 }
 
 // Emptied reports whether the program quit because the last tab closed.
@@ -138,7 +135,7 @@ func (m *Model) Init() tea.Cmd {
 }
 
 // View implements tea.Model. It is the tab bar alone: the whole picture goes to the Screen.
-func (m *Model) View() tea.View { return tea.NewView(m.bar.text) }
+func (m *Model) View() tea.View { return tea.NewView(m.chrome.bar.text) }
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -146,6 +143,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.client.Use()
 	}
 	m.sync()
+	before := m.currentRow()
 	switch msg := msg.(type) {
 	case wokenMsg:
 		m.later(tea.Tick(restBetweenViews, func(time.Time) tea.Msg { return m.listen() }))
@@ -153,10 +151,10 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 	case tea.WindowSizeMsg:
 		m.size = vt.Size{Cols: msg.Width, Rows: msg.Height}
-		m.client.Resize(paneRoom(m.size))
+		m.decideSidebar(m.view.Sessions)
 	case vt.Outer:
 		m.outer = msg
-		m.theme = pickTheme(m.config.Theme, m.outer, m.opts.Vars)
+		m.theme = pickTheme(m.config, m.outer, m.opts.Vars)
 		m.client.Invalidate()
 	case input.Focus:
 		m.client.SetAway(!msg.In)
@@ -175,6 +173,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.toOverlay(msg)
 	}
 	m.sync()
+	if byPerson(msg) && m.currentRow() != before {
+		m.decideSidebar(m.view.Sessions)
+	}
 	return m, m.finish()
 }
 
@@ -243,6 +244,9 @@ func (m *Model) inBackground(work func() error) {
 }
 
 func (m *Model) finish() tea.Cmd {
+	for m.fitPanes() {
+		m.sync()
+	}
 	m.opts.Screen.Show(m.scene())
 	commands := m.commands
 	m.commands = nil
@@ -277,6 +281,7 @@ func (m *Model) sync() {
 	before := m.view
 	m.view = m.client.View(m.size.Cols / narrowestTab)
 	m.followConfig()
+	m.followSessions(before)
 	if before.Count > 0 && m.view.Count == 0 {
 		m.emptied = true
 		m.later(tea.Quit)
@@ -310,8 +315,10 @@ func (m *Model) followConfig() {
 			m.say("config reloaded")
 		}
 		m.config = now
-		m.theme = pickTheme(now.Theme, m.outer, m.opts.Vars)
+		m.theme = pickTheme(now, m.outer, m.opts.Vars)
 		m.rebindCopying()
+		m.expireChoices()
+		m.decideSidebar(m.view.Sessions)
 	}
 	switch {
 	case err != nil && (m.configErr == nil || err.Error() != m.configErr.Error()):

@@ -150,6 +150,7 @@ func TestEveryActionAtEverySmallSize(t *testing.T) {
 	run := r.submit(terminals.Request{Spec: r.spec(environ.Env{}, r.opts.Dir), Line: "echo 日本語; false"})
 	<-run.Done()
 	r.press("ctrl+b", "2")
+	r.press("ctrl+b", "b")
 	random := rand.New(rand.NewPCG(1, 2))
 	keys := []string{"down", "up", "pgdown", "pgup", "tab", "/", "日", "backspace", "g", "left"}
 	for _, cols := range []int{1, 2, 3, 4, 5, 6, 7, 9, 13, 30, 64} {
@@ -179,6 +180,7 @@ func TestEveryActionAtEverySmallSize(t *testing.T) {
 				r.setMode(nil)
 				clear(r.copying.panes)
 			}
+			r.press("ctrl+b", "B", "G", "h", ">", "space", "pgup", "a", "<", "esc")
 			r.press("ctrl+b")
 			r.Update(pausedMsg{r.mode.(*prefixMode)})
 			r.press("esc")

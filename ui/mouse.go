@@ -80,30 +80,19 @@ func (m *Model) mouse(e input.Mouse) {
 	if e.Y == m.barRow() && m.config.Mouse {
 		m.mouseOnBar(e)
 	}
+	if m.sidebarStands() && m.sidebarArea().Contains(e.X, e.Y) && m.config.Mouse {
+		m.mouseOnSidebar(e)
+		return
+	}
 	for _, border := range m.view.Borders {
 		if m.onScreen(border.Rect).Contains(e.X, e.Y) && isClick(e) && m.config.Mouse {
 			in := m.view.Focus.Info.ID
-			m.pointer.grab = func(e input.Mouse) { m.opts.Workspace.DragBorder(in, border, e.X, e.Y-m.area().Y) }
+			m.pointer.grab = func(e input.Mouse) { m.opts.Workspace.DragBorder(in, border, e.X-m.area().X, e.Y-m.area().Y) }
 		}
 	}
 	for _, p := range m.view.Panes {
 		if m.onScreen(p.Area).Contains(e.X, e.Y) && (m.config.Mouse || p.Terminal == m.view.Focus.Terminal) {
 			m.mouseOnPane(p, e)
-		}
-	}
-}
-
-func (m *Model) mouseOnBar(e input.Mouse) {
-	if step := wheel(e); step != 0 {
-		m.selectTab(m.view.Focus.Tab + step)
-	}
-	for _, z := range m.bar.zones {
-		switch {
-		case !isClick(e) || e.X < z.from || e.X >= z.to:
-		case z.action != 0:
-			m.setMode(m.do(z.action))
-		default:
-			m.selectTab(z.tab)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // spec describes a terminal that this client asks for. A new one joins the client's session.
 func (m *Model) spec(env environ.Env, dir string) terminals.Spec {
-	return terminals.Spec{Env: env, Dir: dir, Vars: m.opts.Vars, Size: PaneSize(m.size), ByPerson: true, Place: terminals.Place{Beside: m.view.Focus.Info.ID}}
+	return terminals.Spec{Env: env, Dir: dir, Vars: m.opts.Vars, Size: m.paneSize(), ByPerson: true, Place: terminals.Place{Beside: m.view.Focus.Info.ID}}
 }
 
 // here describes the focused terminal's project or, with no tabs, the client's directory.

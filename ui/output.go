@@ -30,7 +30,7 @@ func (m *Model) showOutput(t task) overlay {
 	if t.run.Error != nil {
 		output = bytes.TrimLeft(slices.Concat(output, []byte("\nberth: "+t.run.Error.Message)), "\n")
 	}
-	size := sizeOf(panel{at: m.area()}.inside())
+	size := sizeOf(panel{at: m.belowBar()}.inside())
 	screen := vt.New(vt.Options{Size: size, Scrollback: len(output) + 1, ScrollbackBytes: 4 * outputBytes})
 	screen.Write([]byte(strings.NewReplacer("\n", "\r\n", "\x1b", "").Replace(string(output))))
 	mark := runIndicator(t.run)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"berth/internal/config"
 	"berth/internal/layout"
 	"berth/internal/paint"
 	"berth/internal/plain"
@@ -25,30 +24,10 @@ func textLayer(at rect, rows []string) paint.Layer {
 	return paint.Layer{Rect: paint.Rect(at), Text: strings.Join(rows, "\n")}
 }
 
-// area is the part of the screen that the bar leaves.
-func (m *Model) area() rect {
-	size := paneRoom(m.size)
-	area := rect{W: size.Cols, H: size.Rows}
-	if m.barRow() == 0 {
-		area.Y = 1
-	}
-	return area
-}
-
-// barRow is the row of the bar, or -1 on a screen with a single row.
-func (m *Model) barRow() int {
-	switch {
-	case m.size.Rows < 2:
-		return -1
-	case m.config.BarPosition == config.BarBottom:
-		return m.size.Rows - 1
-	}
-	return 0
-}
-
 // onScreen turns an area of the tab into one of the screen.
 func (m *Model) onScreen(r rect) rect {
-	r.Y += m.area().Y
+	area := m.area()
+	r.X, r.Y = r.X+area.X, r.Y+area.Y
 	return r
 }
 
@@ -70,16 +49,13 @@ func (m *Model) scene() paint.Scene {
 		}
 	}
 	scene.Title = plain.Printable(cmp.Or(m.view.Focus.Info.ProgramTitle, m.tabTitle(), "berth"))
-	scene.Layers = append(scene.Layers, m.borders.draw(m.theme, m.view, m.area().Y)...)
+	scene.Layers = append(scene.Layers, m.borders.draw(m.theme, m.view, m.area())...)
 	if m.view.Count == 0 && m.mode == nil {
 		scene.Layers = append(scene.Layers, m.welcome())
 	}
-	if row := m.barRow(); row >= 0 {
-		m.bar.draw(m.barState(), m.view.Tabs)
-		scene.Layers = append(scene.Layers, paint.Layer{Rect: paint.Rect{Y: row, W: m.size.Cols, H: 1}, Text: m.bar.text})
-	}
+	scene.Layers = append(scene.Layers, m.chromeLayers()...)
 	if m.mode != nil {
-		drawn := m.mode.view(m.theme, m.area())
+		drawn := m.mode.view(m.theme, m.belowBar())
 		scene.Layers = append(scene.Layers, drawn.layers...)
 		// After the prefix the outer terminal keeps the pane's modes, or the next key could be
 		// encoded in either.
@@ -87,7 +63,7 @@ func (m *Model) scene() paint.Scene {
 			scene.Focus, scene.Cursor = nil, drawn.cursor
 		}
 	}
-	scene.Layers = append(scene.Layers, m.messages.draw(m.theme, m.area())...)
+	scene.Layers = append(scene.Layers, m.messages.draw(m.theme, m.belowBar())...)
 	return scene
 }
 

@@ -36,11 +36,18 @@ const (
 	surfaces
 )
 
-// theme is a style for each ink on each surface. It is immutable.
+// theme is a style for each ink on each surface. They do not change once it has been picked.
 type theme struct {
+	looks  [surfaces][inks]lipgloss.Style
 	styles [surfaces][inks]brush
 	// colourless is set under NO_COLOR.
 	colourless bool
+	// formatStyles are those that the bar's formats have asked for.
+	formatStyles map[formatStyle]brush
+}
+
+func (th *theme) set(on surface, role ink, style lipgloss.Style) {
+	th.looks[on][role], th.styles[on][role] = style, brushOf(style)
 }
 
 // brush is the sequences that a Lip Gloss style puts around text, worked out once.
@@ -68,9 +75,16 @@ var (
 	}
 )
 
-// pickTheme chooses colours for an outer terminal. One that has few colours, or whose background
+// pickTheme is the theme for an outer terminal, with the person's own colours.
+func pickTheme(settings *config.Config, outer vt.Outer, vars []string) *theme {
+	th := builtInTheme(settings.Theme, outer, vars)
+	th.recolour(settings.Colors)
+	return th
+}
+
+// builtInTheme chooses colours for an outer terminal. One that has few colours, or whose background
 // is unknown, gets a theme that leans on the terminal's own palette and suits any background.
-func pickTheme(want config.Theme, outer vt.Outer, vars []string) *theme {
+func builtInTheme(want config.Theme, outer vt.Outer, vars []string) *theme {
 	if r, g, b, known := outer.Bg.RGB(); known && want == config.ThemeAuto {
 		want = config.ThemeDark
 		if 299*int(r)+587*int(g)+114*int(b) > 1000*128 { // luma, by BT.601
@@ -97,7 +111,7 @@ func (p palette) theme() *theme {
 			if on != page || role != normal && role != strong {
 				style = style.Foreground(p.inks[role])
 			}
-			th.styles[on][role] = brushOf(style)
+			th.set(on, role, style)
 		}
 	}
 	return th
@@ -111,8 +125,9 @@ func basicTheme(colourless bool) *theme {
 		if colours[role] != nil && !colourless {
 			style = style.Foreground(colours[role])
 		}
-		th.styles[page][role], th.styles[strip][role] = brushOf(style), brushOf(style)
-		th.styles[raised][role] = brushOf(lipgloss.NewStyle().Reverse(true).Bold(role == strong))
+		th.set(page, role, style)
+		th.set(strip, role, style)
+		th.set(raised, role, lipgloss.NewStyle().Reverse(true).Bold(role == strong))
 	}
 	return th
 }

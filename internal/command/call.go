@@ -55,6 +55,9 @@ type Screen interface {
 	Copy(text string)
 	// Input is a key or a paste for a pane, which may be in copy mode.
 	Input(workspace.Pane, input.Event)
+	// SetVisibility shows or hides a part, as next says when it is told whether that is shown now.
+	SetVisibility(part Part, next func(shown bool) workspace.Visibility)
+	WalkSidebar()
 	Redraw()
 	Detach()
 	Suspend()
@@ -90,8 +93,11 @@ func (s Server) Do(ctx context.Context, invocation Invocation, caller Caller) (R
 	if c.Pane.Terminal == nil && !action.WorksWithoutTabs {
 		return Result{}, workspace.Refuse(fault.NoTerminal, "no terminals are open")
 	}
-	if action.NeedsClient && c.Screen == nil {
-		return c.result, s.Workspace.Ask(ctx, workspace.Request{Action: action.Name, Args: c.args, Pane: c.id()})
+	if (action.NeedsClient || action.PrefersClient) && c.Screen == nil {
+		err := s.Workspace.Ask(ctx, workspace.Request{Action: action.Name, Args: c.args, Pane: c.id()})
+		if action.NeedsClient || !fault.Is(err, fault.NoClient) {
+			return c.result, err
+		}
 	}
 	if err := action.Run(c); err != nil {
 		return Result{}, err

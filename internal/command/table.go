@@ -43,6 +43,8 @@ type Action struct {
 	Params []Param
 	// NeedsClient has the action done by an attached client, so that Call.Screen is never nil.
 	NeedsClient bool
+	// PrefersClient has it done by one if any is attached.
+	PrefersClient bool
 	// WorksWithoutTabs has the action done even if there is no Call.Pane.
 	WorksWithoutTabs bool
 	Run              func(*Call) error

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"berth/internal/barformat"
 	"berth/internal/command"
 	"berth/internal/environ"
 	"berth/internal/vt"
@@ -33,6 +34,9 @@ type Config struct {
 
 	Theme         Theme
 	BarPosition   BarPosition
+	Bar           Bar
+	Sidebar       Sidebar
+	Colors        barformat.Palette
 	Mouse         bool
 	Clipboard     bool
 	Notifications bool

@@ -116,7 +116,7 @@ func (r *reader) apply(e entry, contents []entry) (used bool, err error) {
 		return false, errors.New("this line is not UTF-8; save the file as UTF-8")
 	}
 	all := options()
-	i, err := choose("option", e.path[0], append(optionNames(all), "keys", "env"))
+	i, err := choose("option", e.path[0], append(optionNames(all), "keys", "env", "colors"))
 	switch {
 	case err != nil:
 		return false, notAnOption(e.path[0], err)
@@ -126,6 +126,8 @@ func (r *reader) apply(e entry, contents []entry) (used bool, err error) {
 		return false, fmt.Errorf("%s is a table, not a value: 'berth config' prints an example", fold(e.path[0]))
 	case len(e.path) == 1:
 		return false, nil
+	case fold(e.path[0]) == "colors":
+		err = r.setColor(e)
 	case i == len(all):
 		used, err = r.bind(e, contents)
 	default:
@@ -133,7 +135,7 @@ func (r *reader) apply(e entry, contents []entry) (used bool, err error) {
 	}
 	// Whatever follows a header is in its table, which is easy to overlook.
 	last := e.name()
-	if _, unknown := choose("option", last, optionNames(all)); err != nil && unknown == nil && e.value.isScalar() {
+	if _, unknown := choose("option", last, optionNames(all)); err != nil && unknown == nil && e.value.isScalar() && !isColor(e) {
 		err = fmt.Errorf("the option %s belongs above the first [table]", last)
 	}
 	return used, err

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"berth/internal/barformat"
 	"berth/internal/environ"
 	"berth/internal/vt"
 )
@@ -14,7 +15,7 @@ type option struct {
 	name string
 	// initial is the default, written as in the file but without quotes.
 	initial string
-	// varies describes a default that differs between systems.
+	// varies describes a default that differs between systems, or is too long for the manual's table.
 	varies string
 	field  func(*Config) field
 	help   string
@@ -64,6 +65,36 @@ func options() []option {
 				return choiceField[BarPosition]{&c.BarPosition, []string{"top", "bottom"}, []BarPosition{BarTop, BarBottom}}
 			},
 			help: "Where the tab bar is.",
+		},
+		{
+			name: "bar", initial: "true",
+			field: func(c *Config) field { return switchField{&c.Bar.Shown} },
+			help:  "Show the bar. The action toggle-bar overrules this.",
+		},
+		{
+			name: "bar_left", initial: barformat.DefaultLeft, varies: "the session",
+			field: func(c *Config) field { return formatField{&c.Bar.Left} },
+			help:  "What the bar shows before the tabs.",
+		},
+		{
+			name: "tab_format", initial: barformat.DefaultTab, varies: "number, name and mark",
+			field: func(c *Config) field { return formatField{&c.Bar.Tab} },
+			help:  "How the bar shows each tab.",
+		},
+		{
+			name: "bar_right", initial: barformat.DefaultRight, varies: "who needs you, and where you are",
+			field: func(c *Config) field { return formatField{&c.Bar.Right} },
+			help:  "What the bar shows at its right end.",
+		},
+		{
+			name: "bar_interval", initial: "5s",
+			field: func(c *Config) field { return duration(&c.Bar.Interval, 0, day) },
+			help:  "How long after its end a command in the bar's formats runs again; 0 for never.",
+		},
+		{
+			name: "sidebar", initial: "auto",
+			field: func(c *Config) field { return sidebarField{&c.Sidebar} },
+			help:  "Show the sidebar: with auto, from 140 columns when there are several sessions. Its key overrules this.",
 		},
 		{
 			name: "clipboard", initial: "true",

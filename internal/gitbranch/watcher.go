@@ -1,6 +1,7 @@
 package gitbranch
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -15,7 +16,7 @@ const mostRemembered = 256
 type Watcher struct {
 	changed func()
 	due     chan struct{}
-	closed  chan struct{}
+	stop    context.CancelFunc
 
 	mu    sync.Mutex
 	dirs  []string
@@ -24,13 +25,14 @@ type Watcher struct {
 
 // Watch returns a Watcher that calls changed, on its own goroutine, when Get has a new answer.
 func Watch(changed func()) *Watcher {
-	w := &Watcher{changed: changed, due: make(chan struct{}, 1), closed: make(chan struct{})}
-	go w.run()
+	ctx, stop := context.WithCancel(context.Background())
+	w := &Watcher{changed: changed, due: make(chan struct{}, 1), stop: stop}
+	go w.run(ctx)
 	return w
 }
 
 // Close ends the watch. A call of changed may still be under way.
-func (w *Watcher) Close() { close(w.closed) }
+func (w *Watcher) Close() { w.stop() }
 
 // Follow replaces the directories, and keeps the slice.
 func (w *Watcher) Follow(dirs []string) {
@@ -58,12 +60,12 @@ func (w *Watcher) Get(dir string) WorkTree {
 	return w.trees[dir]
 }
 
-func (w *Watcher) run() {
+func (w *Watcher) run(ctx context.Context) {
 	var heads headFiles
 	defer heads.close()
 	for {
 		select {
-		case <-w.closed:
+		case <-ctx.Done():
 			return
 		case <-w.due:
 		case event := <-heads.events:

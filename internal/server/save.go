@@ -163,7 +163,7 @@ func (s *saver) finish(keep bool) {
 	s.halt()
 	switch snapshot := s.workspace.Snapshot(); {
 	case !keep:
-		_ = s.write(workspace.Snapshot{Recent: snapshot.Recent}, false)
+		_ = s.write(workspace.Snapshot{Recent: snapshot.Recent, Chrome: snapshot.Chrome}, false)
 	case !s.held():
 		_ = s.write(snapshot, true)
 	}

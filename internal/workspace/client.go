@@ -27,6 +27,9 @@ type Client struct {
 	stale    bool // the last View is out of date
 	alerts   []Alert
 	requests []Request
+	// summary is as of the Workspace.outline that is in summarized.
+	summary    Summary
+	summarized uint64
 }
 
 // visit is what a client remembers of a session. Its tabs may have gone since.
@@ -136,11 +139,17 @@ func (c *Client) SetAway(away bool) {
 	}
 }
 
-// Resize sets the room for panes.
+// Resize sets the room for panes. If this client used its tab last, the terminals have their new sizes when it returns.
 func (c *Client) Resize(size vt.Size) {
+	defer c.w.settle()
 	c.w.mu.Lock()
 	defer c.w.mu.Unlock()
 	c.area = areaOf(size)
+	if c.focus != nil && c.w.latestOn(c.focus.tab) == c {
+		var view View
+		c.arrange(&view)
+		c.sizeTab(view.Panes)
+	}
 	c.w.refresh()
 }
 

@@ -36,6 +36,8 @@ type tab struct {
 	area layout.Rect
 	// status sums up the panes', so that the bar need not visit them.
 	status Status
+	// outlined is the tab as of Workspace.outline.
+	outlined Tab
 }
 
 type pane struct {

@@ -19,6 +19,7 @@ type Snapshot struct {
 	Focus uint64 `json:"focus,omitzero"`
 	// Recent lists directories for the switcher, the newest first.
 	Recent []store.Text `json:"recent,omitempty"`
+	Chrome Chrome       `json:"chrome,omitzero"`
 }
 
 // SavedSession is one session of a Snapshot.
@@ -58,7 +59,7 @@ type SavedSize struct {
 func (w *Workspace) Snapshot() Snapshot {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	snapshot := Snapshot{Focus: uint64(w.last), Recent: store.Texts(w.recent)}
+	snapshot := Snapshot{Focus: uint64(w.last), Recent: store.Texts(w.recent), Chrome: w.chrome}
 	for _, s := range w.sessions {
 		snapshot.Sessions = append(snapshot.Sessions, SavedSession{s.id, store.Text(s.name), store.Text(s.root), s.ofProject, s.used})
 	}
@@ -146,6 +147,7 @@ func (w *Workspace) restore(snapshot Snapshot, recovered []*pane, origins map[*p
 		t.used = w.tick()
 		t.session.used = t.used
 	}
+	w.chrome = snapshot.Chrome
 	for _, dir := range slices.Backward(snapshot.Recent) {
 		w.remember(string(dir))
 	}

@@ -143,6 +143,7 @@ func (w *Workspace) updateStatus(t *tab) {
 		sum.Include(new(p.status()))
 	}
 	t.status = sum
+	w.noteOutline(t)
 }
 
 // noteLook ends a status that a person has seen. A program's own report takes the focus for that, so

@@ -16,6 +16,19 @@ type Tab struct {
 	Program string
 	// Focus is its focused pane.
 	Focus terminals.ID
+	Shell Shell
+	Panes int
+}
+
+// Shell is where a pane's shell is, and what it runs.
+type Shell struct {
+	Dir, Env, Foreground, Title string
+	// Remote is set if it is on another machine.
+	Remote bool
+}
+
+func (p *pane) shell() Shell {
+	return Shell{p.info.CurrentDir, p.info.EnvLabel, p.info.Foreground, p.info.ProgramTitle, p.terminal.Spec().Env.Far != nil}
 }
 
 // View is what one client should show. Its panes and borders tile the client's room exactly.
@@ -26,11 +39,14 @@ type View struct {
 	Focus Pane
 	// Hidden counts the tab's panes that a zoom, or too small a screen, leaves out.
 	Hidden int
-	// Tabs are those around the current one, out of the Count that its session has.
+	// Tabs are those around the current one, out of the Count that its session has. The current one
+	// has this client's focus.
 	Tabs  []Tab
 	Count int
 	// Sessions counts them all. The client's own is Focus.Session, and Workspace.Sessions has the others.
 	Sessions int
+	// Outline changes whenever Workspace.Sessions may give something new.
+	Outline uint64
 	// Attention counts the tabs that need it.
 	Attention int
 	Summary   Summary
@@ -50,7 +66,7 @@ func (c *Client) View(reach int) View {
 		c.enter(w.start())
 		w.changed()
 	}
-	view := View{Alerts: c.alerts, Requests: c.requests}
+	view := View{Outline: w.outline, Alerts: c.alerts, Requests: c.requests}
 	c.alerts, c.requests, c.stale = nil, nil, false
 	select {
 	case <-c.wake:
@@ -61,9 +77,14 @@ func (c *Client) View(reach int) View {
 	}
 	t, tabs := c.focus.tab, c.focus.tab.session.tabs
 	c.arrange(&view)
-	view.Summary = w.summary()
+	if c.summarized != w.outline { // or else it would walk every tab for each view
+		c.summary, c.summarized = w.summary(), w.outline
+	}
+	view.Summary = c.summary
 	view.Count, view.Sessions = len(tabs), len(w.sessions)
 	view.Tabs = outlineTabs(tabs[max(t.index-reach, 0):min(t.index+reach+1, len(tabs))])
+	own := &view.Tabs[min(t.index, reach)]
+	own.Focus, own.Shell = c.focus.info.ID, c.focus.shell()
 	for _, other := range tabs {
 		if other.status.Attention {
 			view.Attention++
@@ -80,9 +101,16 @@ func (c *Client) View(reach int) View {
 func outlineTabs(tabs []*tab) []Tab {
 	outlines := make([]Tab, len(tabs))
 	for i, t := range tabs {
-		outlines[i] = Tab{ID: t.id, Index: t.index, Title: t.title(), Status: t.status, Program: t.focus.info.Program, Focus: t.focus.info.ID}
+		outlines[i] = t.outline()
 	}
 	return outlines
+}
+
+func (t *tab) outline() Tab {
+	return Tab{
+		ID: t.id, Index: t.index, Title: t.title(), Status: t.status, Program: t.focus.info.Program, Focus: t.focus.info.ID,
+		Shell: t.focus.shell(), Panes: len(t.tree.Panes()),
+	}
 }
 
 func (c *Client) arrange(view *View) {

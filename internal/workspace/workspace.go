@@ -47,11 +47,14 @@ type Workspace struct {
 	// attached counts the clients that there have been.
 	attached ClientID
 	// last is the terminal used last, where the next client starts; it may be gone.
-	last      terminals.ID
-	recent    []string // local directories, the newest first
-	copies    []string // the newest first
-	actions   []string // those chosen in a palette, the newest first
-	unread    []Alert  // what was announced while no client was attached
+	last    terminals.ID
+	recent  []string // local directories, the newest first
+	copies  []string // the newest first
+	actions []string // those chosen in a palette, the newest first
+	unread  []Alert  // what was announced while no client was attached
+	chrome  Chrome
+	// outline is View.Outline.
+	outline   uint64
 	listeners []*func()
 }
 
@@ -153,6 +156,7 @@ func (r Refusal) Unwrap() error { return r.Cause }
 
 // changed follows any change to the tabs, their panes or the focus.
 func (w *Workspace) changed() {
+	w.outline++
 	w.refresh()
 	w.tellListeners()
 }

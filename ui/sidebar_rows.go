@@ -1,0 +1,149 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"berth/internal/vt"
+	"berth/internal/workspace"
+	"berth/terminals"
+)
+
+// rowID names what a row is about: a session, or one of its tabs.
+type rowID struct {
+	session workspace.SessionID
+	tab     workspace.TabID
+}
+
+// sidebarRow is one line of the sidebar. The zero value is a blank one.
+type sidebarRow struct {
+	id rowID
+	// follows is set on an item's rows after its first, which the keys pass over.
+	follows bool
+	// draw is called only while the row is in view.
+	draw func(width int) line
+	// leadsTo is where a click or Enter goes.
+	leadsTo terminals.ID
+	// status, if set, gives the row its age, and its mark while it is out of view.
+	status *workspace.Status
+}
+
+// messageIndent sets a message under its tab's number.
+const messageIndent = 4
+
+// list makes the rows. Sessions stand apart as long as all of them fit.
+func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string) string) {
+	s.rows, s.roots = s.rows[:0], s.roots[:0]
+	for i := range sessions {
+		if i > 0 {
+			s.rows = append(s.rows, sidebarRow{})
+		}
+		session := &sessions[i]
+		folded := slices.Contains(s.folded, session.ID)
+		s.roots = append(s.roots, session.Root)
+		s.rows = append(s.rows, s.sessionRow(session, folded, branchOf))
+		for i := 0; i < len(session.Tabs) && !folded; i++ {
+			s.addTab(session.ID, &session.Tabs[i])
+		}
+	}
+	if len(s.rows) > s.height() {
+		s.rows = slices.DeleteFunc(s.rows, func(r sidebarRow) bool { return r.draw == nil })
+	}
+}
+
+func (s *sidebar) sessionRow(session *workspace.SessionOutline, folded bool, branchOf func(string) string) sidebarRow {
+	row := sidebarRow{id: rowID{session: session.ID}, leadsTo: session.Tabs[session.Current].Focus}
+	arrow, name := text(muted, "▾ "), strong
+	if session.ID == s.state.current.session {
+		name = accent
+	}
+	if folded {
+		arrow, row.status = text(muted, "▸ "), new(mostUrgent(session.Tabs))
+		if row.status.Indicator != workspace.NoIndicator {
+			arrow = join(arrow, markOf(*row.status), gap(1))
+		}
+	}
+	row.draw = func(width int) line {
+		return nameAndBranch(arrow, text(name, session.Name), branchOf(session.Root), width)
+	}
+	return row
+}
+
+// nameAndBranch gives the name the room that it needs, and the branch what is left. Work trees' names
+// differ at their ends, so that is what stays of both.
+func nameAndBranch(lead, name line, branch string, width int) line {
+	const leastBranch = 6
+	width -= lead.width()
+	if branch != "" && strings.HasSuffix(name[0].text, branch) {
+		branch = ""
+	}
+	spare := width - name.width() - 2
+	if spare < min(text(muted, branch).width(), leastBranch) {
+		return join(lead, text(name[0].ink, keepEnd(name[0].text, max(width, 1))))
+	}
+	return join(lead, spread(name, text(muted, keepEnd(branch, spare)), width))
+}
+
+func (s *sidebar) addTab(in workspace.SessionID, tab *workspace.Tab) {
+	row := sidebarRow{id: rowID{in, tab.ID}, leadsTo: tab.Focus, status: &tab.Status}
+	row.draw = func(width int) line {
+		title := normal
+		if row.id == s.state.current || tab.Status.Unseen || tab.Status.Attention {
+			title = strong
+		}
+		lead, detail := join(gap(2), markOf(tab.Status), text(muted, " "+strconv.Itoa(tab.Index+1)+" ")), line(nil)
+		width -= lead.width()
+		if program := cmp.Or(tab.Status.Report.App, tab.Program); program != "" && program != tab.Title {
+			detail = text(muted, " "+program).cut(max(width/2, width-text(title, tab.Title).width()))
+		}
+		return join(lead, text(title, tab.Title).cut(width-detail.width()), detail)
+	}
+	s.rows = append(s.rows, row)
+	s.addMessage(sidebarRow{id: row.id, leadsTo: row.leadsTo, follows: true}, tab.Status.Report)
+}
+
+// addMessage says what a tab's program reports. What it asks of the person may take two rows.
+func (s *sidebar) addMessage(row sidebarRow, report terminals.Status) {
+	if report.State == vt.NoState {
+		return
+	}
+	add := func(role ink, words string) {
+		row.draw = func(int) line { return join(gap(messageIndent), text(role, words)) }
+		s.rows = append(s.rows, row)
+	}
+	words := wordsOf(report)
+	switch report.State {
+	case vt.Blocked:
+		first := wrap(warning, words, s.state.at.W-2-messageIndent)[0][0].text
+		add(warning, first)
+		if rest, cut := strings.CutPrefix(words, first); cut && strings.TrimSpace(rest) != "" {
+			add(warning, strings.TrimSpace(rest))
+		}
+	case vt.Failed:
+		add(bad, words)
+	default:
+		add(muted, words)
+	}
+}
+
+// wordsOf is a report's message, or else its state.
+func wordsOf(report terminals.Status) string {
+	state := report.State.String()
+	switch {
+	case report.Source == terminals.FromSignal:
+		state = "rang the bell"
+	case report.Kind == vt.Permission:
+		state = "needs permission"
+	case report.Kind == vt.Question:
+		state = "has a question"
+	case report.Kind == vt.Auth:
+		state = "needs a login"
+	}
+	words := cmp.Or(strings.TrimSpace(report.Message), report.Title, state)
+	if report.HasProgress {
+		return strconv.Itoa(report.Progress) + "% " + words
+	}
+	return words
+}
