@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/record"
+	"berth/internal/testenv"
 )
 
 func TestALinesExitTrapSpringsAtItsEnd(t *testing.T) {
@@ -46,7 +47,9 @@ func TestAProgramThatStopsItselfIsNoSuccess(t *testing.T) {
 		editor, terminal := f.hanging(Request{Line: `sh -c 'echo going; read key; kill -s TSTP $$'; true`})
 		terminal.Input([]byte(":suspend\r"))
 		assert.Equal(t, 148, f.await(editor).code)
-		assert.Equal(t, 0, f.line("sh -c 'kill -s STOP $$' & sleep 0.1").code, "a job in the background is not the command")
+		const untilStopped = `sh -c 'until [ -s pid ] && ps -o state= -p "$(cat pid)" | grep -q T; do sleep 0.01; done'`
+		testenv.Need(t, "ps")
+		assert.Equal(t, 0, f.line("sh -c 'echo $$ >pid; kill -s STOP $$' & "+untilStopped).code, "a job in the background is not the command")
 	})
 }
 
