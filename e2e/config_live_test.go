@@ -79,7 +79,7 @@ var liveOptions = map[string]liveOption{
 		s.until("the bar's colour", func(string) bool { return changed == (s.cell(30, 0).BG > middleGrey) })
 	}},
 	"bar_position": {`"top"`, `"bottom"`, func(s uiScreen, changed bool) {
-		s.matches(map[bool]string{false: `\A 1 project`, true: `^ 1 project.*\z`}[changed])
+		s.matches(map[bool]string{false: `\A main │ 1 project`, true: `^ main │ 1 project.*\z`}[changed])
 	}},
 	"clipboard": {"true", "false", func(s uiScreen, changed bool) {
 		assert.Equal(s.t, !changed, s.emits("52;c;aGk=", uiClipboard.String()))

@@ -82,7 +82,7 @@ func TestPasswordIsAskedForAndStoredNowhere(t *testing.T) {
 		sb.waitCapture("t1", "Password:")
 		sb.eventually("the record says that it waits", func() bool { return sb.runs()[0].WaitingForInput })
 		s := sb.attach("attach")
-		s.matches(`\A 1 project \?`)
+		s.matches(`\A main │ 1 project \?`)
 
 		sb.ok("send", "t1", "--enter", password)
 		assert.Equal(t, "Password: \n13\n", asking.wait().stdout)

@@ -316,7 +316,7 @@ func TestUIBarHoldsAHundredTabs(t *testing.T) {
 	s.send(strings.Repeat(prefix+"c", 99))
 	s.bar(`\+\d+ .* 100 project`)
 	s.send(prefix + "n")
-	s.matches(`\A 1 project .*\+9\d`)
+	s.matches(`\A main │ 1 project .*\+9\d`)
 	sb.ok("send", "t50", "--enter", `printf '\a'`)
 	s.bar(`\+9\d!`)
 	s.send(prefix + "a")

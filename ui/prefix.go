@@ -93,7 +93,7 @@ func (p *prefixMode) view(th *theme, area rect) picture {
 	lines, fits := flow(prefixHints(entries), area)
 	// A small screen gives up the last ones first.
 	for i := len(entries) - 1; i >= 0 && !fits; i-- {
-		if !essential(entries[i].Action) {
+		if !essential(entries[i].Action) && entries[i].Do != "toggle-sidebar" {
 			entries = slices.Delete(entries, i, i+1)
 			lines, fits = flow(prefixHints(entries), area)
 		}
