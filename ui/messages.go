@@ -120,6 +120,10 @@ func (m *Model) alert(alert workspace.Alert) {
 		}
 	case workspace.Notified:
 		m.notify(cmp.Or(alert.Title, alert.Tab), alert.Text)
+	case workspace.Said:
+		if m.say(alert.Text); m.config.Notifications {
+			m.opts.Screen.Notify(plain.Printable(alert.Tab), alert.Text)
+		}
 	case workspace.Reported:
 		m.notify(alert.Tab, news(alert.Status))
 	case workspace.RunWaits:

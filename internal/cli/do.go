@@ -77,7 +77,7 @@ func actionCommands() (all []command) {
 			c.long += " It needs an attached client."
 		}
 		for _, p := range a.Params {
-			if p.Form == actions.Positional {
+			if p.Form == actions.Positional || p.Form == actions.Words {
 				c.args, c.complete = append(c.args, "["+p.String()+"]"), firstOnly(completeValue(p.Value))
 				c.long += fmt.Sprintf("\n\n%s: %s.", p, p.Help)
 			}

@@ -19,6 +19,7 @@ const (
 	Flag       Form = iota // --name VALUE
 	Switch                 // --name
 	Positional             // VALUE
+	Words                  // VALUE..., which is all the remaining ones, kept as one text with a shell's quotes
 )
 
 // Value is the kind of an argument's value, as help spells it. Completion goes by it.

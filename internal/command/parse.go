@@ -45,7 +45,7 @@ func (a *Action) Define(flags *pflag.FlagSet) (read func(positional []string) (I
 	var positions, named []Param
 	for _, p := range append(slices.Clip(a.Params), targetArg.Param) {
 		switch p.Form {
-		case Positional:
+		case Positional, Words:
 			positions = append(positions, p)
 			continue
 		case Flag:
@@ -56,6 +56,9 @@ func (a *Action) Define(flags *pflag.FlagSet) (read func(positional []string) (I
 		named = append(named, p)
 	}
 	return func(positional []string) (Invocation, error) {
+		if last := len(positions) - 1; last >= 0 && positions[last].Form == Words && len(positional) > last {
+			positional = append(slices.Clone(positional[:last]), shellquote.Join(positional[last:]...))
+		}
 		if len(positional) > len(positions) {
 			return Invocation{}, a.usageError("%s does not expect the argument %q", a.Name, positional[len(positions)])
 		}

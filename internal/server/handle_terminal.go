@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"berth/internal/command"
 	"berth/internal/fault"
 	"berth/internal/input"
 	"berth/internal/proto"
 	"berth/internal/store"
 	"berth/internal/vt"
-	"berth/keymap"
 	"berth/terminals"
 )
 
@@ -66,25 +66,13 @@ func (s *Server) serveSend(_ context.Context, _ *caller, request proto.SendReque
 	}
 	data, modes := []byte(request.Text), t.Modes()
 	for _, name := range request.Keys {
-		key, err := parseKey(name)
+		key, err := command.ParseKey(name)
 		if err != nil {
-			return proto.None{}, err
+			return proto.None{}, fault.New(fault.Usage, "%v", err)
 		}
 		data = append(data, input.Encode(key, modes)...)
 	}
 	return proto.None{}, t.Send(data)
-}
-
-func parseKey(name string) (input.Key, error) {
-	parsed, err := keymap.ParseKey(name)
-	if err != nil {
-		return input.Key{}, fault.New(fault.Usage, "%v", err)
-	}
-	key, ok := input.Named(parsed.String())
-	if !ok {
-		return key, fault.New(fault.Usage, "the key %q cannot be sent", name)
-	}
-	return key, nil
 }
 
 func (s *Server) serveCapture(_ context.Context, _ *caller, request proto.CaptureRequest) ([]byte, error) {

@@ -5,6 +5,7 @@ import (
 
 	"berth/internal/record"
 	"berth/internal/vt"
+	"berth/terminals"
 )
 
 // AlertKind says what an Alert is about.
@@ -20,6 +21,7 @@ const (
 	RunWaits                   // Run waits for input while nobody is looking
 	RunLost                    // Run ended with its terminal, and nobody knows its result
 	Reported                   // a program that nobody is looking at reported Status
+	Said                       // Text is a message from a script
 )
 
 // Alert is something that a client is told once.
@@ -50,6 +52,15 @@ func (w *Workspace) Notice(text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.announce(Alert{Kind: Notice, Text: text})
+}
+
+// Say is Notice for a passing message of a script's, which is about a pane.
+func (w *Workspace) Say(id terminals.ID, text string) error {
+	_, err := read(w, id, func(p *pane) (struct{}, error) {
+		w.announce(Alert{Kind: Said, Tab: w.label(p.tab), Text: vt.Status{Message: text}.Valid().Message})
+		return struct{}{}, nil
+	})
+	return err
 }
 
 // The rest of this file needs mu held.
