@@ -12,8 +12,12 @@ import (
 )
 
 // filesWith lists the files of the socket's and the state folder that hold a text.
-func (sb *sandbox) filesWith(text string) (paths []string) {
-	for _, dir := range []string{filepath.Dir(sb.socket), sb.state} {
+func (sb *sandbox) filesWith(text string) []string {
+	return filesWith(text, filepath.Dir(sb.socket), sb.state)
+}
+
+func filesWith(text string, dirs ...string) (paths []string) {
+	for _, dir := range dirs {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
 				if data, _ := os.ReadFile(path); strings.Contains(string(data), text) {
@@ -49,6 +53,15 @@ func TestSecretsAreOnDiskOnlyUntilTheShellHasReadThem(t *testing.T) {
 			require.NoError(t, os.Remove(sb.path("seen")))
 		}
 	})
+}
+
+func TestSecretsDoNotStayOnAnotherMachine(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.remoteBox("", "vars = { FILES = 'two-hidden' }\n")
+	sb.expectRun(0, "two-hidden\n", "--env", "box", "--", "printenv", "FILES")
+	require.NotEmpty(t, filesWith("__berth_nonce", sb.root+"/far"))
+	sb.eventually("none is left", func() bool { return filesWith("-hidden", sb.root+"/far") == nil })
 }
 
 func TestAShellThatReplacesARecoveredOneHasItsVariables(t *testing.T) {

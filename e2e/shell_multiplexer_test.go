@@ -70,6 +70,15 @@ func TestAMultiplexerThatIgnoresItsOwnVariablesIsNamed(t *testing.T) {
 	assert.Equal(t, []any{"[]\n", []string{}}, []any{run.Output, run.Warnings}, "a guarded file is told nothing false")
 }
 
+func TestDoctorNamesTheLineThatStartsTmux(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "tmux")
+	sb := newSandbox(t)
+	sb.ownMultiplexers()
+	sb.startup(`[ -z "$TMUX" ] && exec tmux new`)
+	assert.Regexp(t, `(?s)warn +shell.*/\.bashrc:2 starts tmux`, sb.ok("doctor"))
+}
+
 func TestAStartUpFileMayAskTmuxAQuestion(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "tmux")
@@ -78,4 +87,16 @@ func TestAStartUpFileMayAskTmuxAQuestion(t *testing.T) {
 	sb.startup(`echo once >>~/starts; tmux new -d cat \; run-shell 'sleep 1'`)
 	assert.Empty(t, sb.run("--", "true").Warnings)
 	assert.Equal(t, "once\n", sb.read(sb.home+"/starts"))
+}
+
+func TestAMultiplexerOnAnotherMachineLeavesBerthItsShell(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "tmux")
+	sb := newSandbox(t)
+	sb.remoteBox("", "")
+	sb.startup(`[[ $- == *i* ]] && [ -z "$TMUX" ] && exec tmux -S ` + sb.root + `/tmux new \; set destroy-unattached`)
+	run := sb.run("--env", "box", "-c", `echo "$TERM.$TMUX"`)
+	assert.Equal(t, "xterm-256color.\n", run.Output, run.Error)
+	require.Len(t, run.Warnings, 1)
+	assert.Contains(t, run.Warnings[0], "a start-up file starts tmux")
 }

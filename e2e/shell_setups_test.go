@@ -61,22 +61,27 @@ func TestAnExportedPromptReachesChildrenUnmarked(t *testing.T) {
 }
 
 // bleStandIn keeps ble.sh's contract: once attached it puts PS1 and PROMPT_COMMAND away, draws the
-// prompt itself, and reads keys through widgets of its own. It has no room for readline's.
+// prompt itself, and reads keys through widgets of its own. It has no room for readline's, and takes no
+// binding before its keymaps are loaded.
 const bleStandIn = `BLE_VERSION=0 BLE_ATTACHED=1
 ble-edit/adjust-PS1() { hooks=("${PROMPT_COMMAND[@]}"); unset PROMPT_COMMAND; }
 ble-edit/restore-PS1() { PROMPT_COMMAND=("${hooks[@]}"); }
 ble-edit/content/reset-and-check-dirty() { _ble_edit_str=$1; echo "$1" >~/line; }
 ble/widget/accept-line() { accepted=1; }
-ble-bind() { widget=$5; }
-blehook() { before=${1#PREEXEC+=}; }
+ble-bind() { [[ $loaded ]] || builtin exit; widget=$5; }
+blehook() { declare -g "$1"; }
+blehook/eval-after-load() { on_load+=$2$'\n'; }
 bind() { :; }
 edit() {
+	loaded=1; eval "$on_load"
 	printf 'ready> '
 	while stty -icanon -echo; IFS= read -rN1 key; do
 		case $key in $'\036') ble/widget/$widget ;; $'\n') accepted=1 ;; *) _ble_edit_str+=$key _ble_edit_ind=${#_ble_edit_str} ;; esac
 		[[ $accepted ]] || continue
-		echo "$_ble_edit_str"; stty icanon echo; ble-edit/restore-PS1; $before
+		echo "$_ble_edit_str"; stty icanon echo; ble-edit/restore-PS1; $PREEXEC
 		eval "$_ble_edit_str"
+		$POSTEXEC
+		echo '[ble: exit]'
 		_ble_edit_str= _ble_edit_ind=0 accepted=; stty -icanon -echo
 		for hook in "${PROMPT_COMMAND[@]}"; do eval "$hook"; done
 		ble-edit/adjust-PS1; printf 'ready> '
@@ -95,6 +100,7 @@ func TestALineEditorInPlaceOfReadlineTakesRuns(t *testing.T) {
 	sb.needNewBash()
 	sb.startup(bleStandIn)
 	sb.expectRun(0, "one\n", "--", "echo", "one")
+	sb.expectRun(5, "", "-c", "return 5") // which leaves the run's file, as ble.sh does at an interrupt
 	sb.ok("send", "t1", "touch half")
 	sb.expectRun(1, "two\n", "-c", "echo two; false")
 	// berth's key waits for a pause in typing, so no key may come before that.
@@ -118,6 +124,38 @@ func TestSetEAfterATimeoutKeepsTheShell(t *testing.T) {
 		}
 		assert.NoFileExists(t, sb.path("after"))
 	})
+}
+
+// On macOS both bash and sh are bash 3.2.
+func TestExitAndInterruptsKeepAnyBash(t *testing.T) {
+	t.Parallel()
+	for name, startup := range map[string]string{"plain": "", "posix": "set -o posix"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			sb := newSandbox(t)
+			sb.startup(startup)
+			sb.expectRun(0, "", "-c", "kept() { echo yes; }")
+			sb.expectRun(3, "", "-c", "exit 3; echo on")
+			sb.expectRun(0, "", "-c", "set -e; exit 0")
+			sb.expectRun(6, "", "-c", "set -e; exit 6")
+			for _, line := range []string{": >started; while :; do :; done", ": >started; read -r line", "for i in 1 2; do sh -c 'touch started; exec cat'; done"} {
+				for state, stop := range map[string][]string{"done": {"send", "t1", "\x03"}, "cancelled": {"cancel"}} {
+					run := sb.run("--no-wait", "-c", line+"; touch after")
+					sb.waitFile("started")
+					require.NoError(t, os.Remove(sb.path("started")))
+					if state == "cancelled" {
+						stop = append(stop, run.ID)
+					}
+					sb.ok(stop...)
+					ended := decode[runJSON](t, sb.berth("wait", "--json", run.ID).stdout)
+					assert.Equal(t, []any{state, 130}, []any{ended.State, ended.code()}, line)
+				}
+			}
+			assert.NoFileExists(t, sb.path("after"))
+			sb.expectRun(0, "yes\n", "-c", "kept")
+			assert.NotZero(t, sb.run("-c", "set -eu; echo $unset").code())
+		})
+	}
 }
 
 func TestRunsOutlastACleanerOfThePrivateFolder(t *testing.T) {

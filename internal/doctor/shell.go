@@ -52,6 +52,8 @@ func (e examination) checkShell() Finding {
 		return failure(shell+": "+err.Error()+e.quoteScreen(server), culprit)
 	case second.Terminal != first.Terminal:
 		return failure(shell+" did not come back to its prompt after a command", culprit)
+	case len(first.Warnings) > 0:
+		return warning(shell+" works, but its start-up files get in the way", strings.Join(first.Warnings, "\n"))
 	case took > slowStart:
 		return warning(fmt.Sprintf("%s works, but took %v to start", shell, took), "Each new terminal waits that long. Trim its start-up files.")
 	}

@@ -11,14 +11,20 @@ import (
 const condaScripts = "/etc/conda/activate.d"
 
 // sourceScripts prints three lists of NUL-terminated entries, each followed by one more NUL: the
-// variables before, each script's status, and the variables after.
-const sourceScripts = `/usr/bin/env -0; printf '\000'
+// variables before, each script's status, and the variables after. macOS takes the DYLD_ variables
+// from its own programs, such as env, so bash lists those itself.
+const sourceScripts = `berth_list() {
+	/usr/bin/env -0
+	[ -z "${BASH_VERSION-}" ] || eval 'compgen -e DYLD_ | while read -r name; do printf "%s=%s\000" "$name" "${!name}"; done || :'
+	printf '\000'
+}
+berth_list
 for berth_script do
 	set --
 	. "$berth_script" >&2
 	printf '%s\000' "$?"
 done
-printf '\000'; /usr/bin/env -0; printf '\000'`
+printf '\000'; berth_list`
 
 // activateConda does what `conda activate` does, without conda. The prefix's scripts run in a
 // helper shell and only their variables are taken over, so they serve fish as well.

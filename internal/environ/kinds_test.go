@@ -113,6 +113,17 @@ func TestCondaByNameAndPrefix(t *testing.T) {
 	}
 }
 
+// On macOS env starts without the DYLD_ variables, as the one in this test does without any.
+func TestCondaScriptsMaySetTheLoadersVariables(t *testing.T) {
+	s := parallelSite(t)
+	s.write("a.sh", "export DYLD_LIBRARY_PATH='/a b'")
+	listing := strings.ReplaceAll(sourceScripts, "/usr/bin/env -0", "/usr/bin/env -0 -i")
+	cmd := exec.Command(testenv.Need(t, "bash"), "-c", listing, "sh", s.dir+"/a.sh")
+	output, err := cmd.Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(output), "\x00DYLD_LIBRARY_PATH=/a b\x00")
+}
+
 func TestCondaScriptsRunOnceUntilTheirInputsChange(t *testing.T) {
 	s := parallelSite(t)
 	prefix := filepath.Dir(s.mkdir("env/conda-meta"))

@@ -31,7 +31,7 @@ __berth_setup_run() {
 	if \[ -n "${BASH_VERSION-}" ]; then \jobs -n; fi # or the news of an earlier line's job would be in this one's output
 	if __berth_read_trap 2>/dev/null; then
 		__berth_old_trap=$__berth_trap
-		\trap '{ __berth_exiting $?; } 2>/dev/null' EXIT
+		\trap '{ __berth_exiting $? "${BASH_COMMAND-}"; } 2>/dev/null' EXIT
 	fi
 	\alias exit='__berth_exit $?'
 }
@@ -46,6 +46,8 @@ __berth_exiting() {
 		;;
 	esac
 	\set +e
+	# bash 3.2 gives 0 for an expansion that failed. Only an exit that got past the alias means it.
+	case $1:${2-} in 0:exit | 0:*exit\ *) ;; 0:?*) \set -- 1 ;; esac
 	__berth_end "$1"
 	__berth_undo env
 	if \[ -n "${ENV+x}" ]; then \export BERTH_ENV="$ENV"; fi
@@ -54,8 +56,9 @@ __berth_exiting() {
 	\exec "$0" ${__berth_rcfile:+--rcfile "$__berth_rcfile"} -i </dev/tty >/dev/tty 2>&1
 }
 
+# Under set -e, bash 3.2 would exit at the first of these tests that is false.
 __berth_exit() {
-	\set -- "${2-$1}"
+	\set +e -- "${2-$1}"
 	if \[ "$(\exec sh -c 'echo $PPID')" != $$ ]; then \exit "$1"; fi
 	case $1 in '' | *[!0-9]*) __berth_abort 2 ;; *) __berth_abort $(($1 & 255)) ;; esac
 }
@@ -74,7 +77,14 @@ __berth_undo_run() {
 	__berth_options=
 }
 
-__berth_cancel() { if \[ -n "${__berth_phase-}" ]; then __berth_abort 130; fi; }
+__berth_cancel() { case ${__berth_phase-} in ?*) \set +e && __berth_abort 130 ;; esac; }
+
+# Comes before bash's prompt, and ends a run that an interrupt has dropped.
+__berth_dropped() {
+	\set -- $?
+	case ${__berth_phase-} in ?*) \set +e && __berth_end 130 ;; esac
+	\return "$1"
+} 2>/dev/null
 
 __berth_ended() {
 	__berth_follow_back
@@ -107,7 +117,8 @@ if \[ -n "${BASH_VERSION-}" ]; then
 	__berth_open='\['$__berth_open __berth_close=$__berth_close'\]'
 	\declare HISTIGNORE="${HISTIGNORE:+$HISTIGNORE:}"'*$__berth_run*' 2>/dev/null # it may be read-only
 	# The user's hook may set PS1 anew. Read-only, it leaves berth's out.
-	\declare PROMPT_COMMAND="${PROMPT_COMMAND-}
+	\declare PROMPT_COMMAND="__berth_dropped
+${PROMPT_COMMAND-}
 __berth_marks" 2>/dev/null && \export -n PROMPT_COMMAND
 	case :$SHELLOPTS: in *:emacs:*) __berth_kind=readline ;; esac
 fi

@@ -284,6 +284,7 @@ __berth_unwind() {
 	__berth_mark unwind
 	\trap - INT
 	\kill -s INT $$
+	\: # bash acts on it only at a command, and would otherwise go back into a read
 }
 
 __berth_untrap() { \trap - INT; }
