@@ -57,8 +57,9 @@ type attempt struct {
 	token     string
 	script    shell.Run
 	pressedAt time.Time
-	// interrupt is the driver's.
+	// interrupt and stall are the driver's.
 	interrupt interruption
+	stall     stall
 	progress  locked.Value[progress]
 }
 
@@ -75,6 +76,10 @@ type progress struct {
 	// activeAt is the time of the last output or key; lookAt, that of the next look for a command
 	// that waits for input, or zero if berth has stopped looking.
 	activeAt, lookAt time.Time
+	// asked says that it has counted as waiting since then. If it prints again unanswered, it was
+	// only pausing, and beat is for how long.
+	asked bool
+	beat  time.Duration
 }
 
 func (a *attempt) stage() stage { return a.progress.Get().stage }
@@ -91,6 +96,9 @@ func (a *attempt) advance(to stage) (allowed bool) {
 
 // conclude ends an attempt, unless somebody else has. It asks for the result only then.
 func (t *Terminal) conclude(a *attempt, result func() outcome) {
+	if a.run.pipes != nil {
+		a.run.pipes.drain(t)
+	}
 	if !a.advance(concluding) {
 		return
 	}

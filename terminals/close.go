@@ -91,6 +91,9 @@ func (d *driver) tearDown() {
 		d.endProcesses()
 		if a := d.queue.Get().attempt; a != nil && a.stage() != over {
 			stage := a.stage()
+			if a.run.pipes != nil {
+				a.run.pipes.drain(d.Terminal)
+			}
 			a.advance(concluding)
 			d.step(func() { d.finish(a.run, a.run.settle(d.fateOf(a, stage))) })
 		}

@@ -179,9 +179,11 @@ func TestACommandThatEndedBehindASlowCallerWaitsForNothing(t *testing.T) {
 	f.write(filepath.Join(f.spec.Dir, "go"), "")
 	f.eventually("the shell is at its prompt", func() bool {
 		look, err := terminal.process.Shell().Inspect()
-		return err == nil && awaitsInput(look)
+		asks, _ := asksQuestion(look, cursorPlace{})
+		return err == nil && asks
 	})
-	assert.False(t, terminal.commandAwaitsInput(terminal.queue.Get().attempt))
+	asks, _ := terminal.commandAsks(terminal.queue.Get().attempt)
+	assert.False(t, asks)
 	assert.Len(t, f.await(slow).output, streamRoom)
 }
 

@@ -129,7 +129,9 @@ func (t *Terminal) markStarted(a *attempt) {
 	if t.noteActivity(a, nil); a.advance(started) && !a.run.internal() {
 		t.prompt.Change(func(s *prompt.State) { s.Enter(prompt.Returning) })
 		t.transcript.Begin(transcript.Beginning{Record: a.run.Output()})
-		a.run.start()
+		if a.run.start(); a.run.pipes != nil {
+			a.run.pipes.start(t)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"berth/internal/fault"
+	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/terminals/internal/prompt"
 	"berth/terminals/internal/screen"
@@ -26,6 +27,9 @@ const (
 // attempt asks the shell to take the run at the head of the queue.
 func (d *driver) attempt(r *Run, v prompt.Verdict) {
 	activation, err := d.activation(d.ctx, r.request.Vars)
+	if err == nil && r.pipes != nil {
+		_, err = r.pipes.open()
+	}
 	if err != nil {
 		if len(d.queue.remove(r.is)) > 0 {
 			d.finish(r, failed(fault.From(err)))
@@ -46,6 +50,9 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 	}
 	if r.request.Stdin {
 		a.script.Stdin = r.stdinPath()
+	}
+	if paths := r.pipePaths(); r.pipes != nil {
+		a.script.Pipes = &shell.Pipes{Stdout: paths[record.Stdout], Stderr: paths[record.Stderr], Hold: r.request.NoWait}
 	}
 	if p.Kind != shell.Posix || !a.script.Touched || !v.Canonical {
 		a.advance(pressed)
@@ -116,7 +123,7 @@ func (d *driver) attend(a *attempt, now time.Time) (due time.Time) {
 		return sooner(due, d.interrupt(a, now))
 	}
 	if p.stage == started {
-		due = sooner(due, d.watchForInput(a, now))
+		due = sooner(due, sooner(d.watchForInput(a, now), d.unblockPipeline(a, now)))
 	}
 	return due
 }

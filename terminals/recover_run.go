@@ -25,6 +25,9 @@ func (r *recovery) run(past record.Run) {
 		invocation: environ.Invocation{Set: store.Strings(detail.ToolVars), Path: store.Strings(detail.ToolPath)},
 	})
 	run.token = detail.Attempt
+	if run.request.Pipe = run.Piped(); run.request.Pipe && !past.State.Finished() {
+		run.usePipes()
+	}
 	r.state.Change(func(s *managerState) { s.runs[run.id] = run })
 	exact, handedOver := r.handover.Runs[run.id]
 	if handedOver {
@@ -77,6 +80,14 @@ func (r *recovery) attempt(t *Terminal, run *Run, handedOver bool) {
 	if a.progress.Set(p); p.stage == started {
 		t.transcript.Begin(transcript.Beginning{Record: run.Output()})
 		t.recoverRunStatus(run.Record())
+	}
+	switch {
+	case run.pipes == nil:
+	case !run.pipes.recover(t, a.token) && !handedOver:
+		run.stopped.CompareAndSwap(nil, new(lostBytes()))
+		run.pipes.abandon()
+	case p.stage == started:
+		r.later(func() { run.pipes.start(t) })
 	}
 }
 

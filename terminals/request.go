@@ -32,10 +32,14 @@ type Request struct {
 	IfBusy  IfBusy
 	// Background runs the command in a terminal dedicated to it, unless it is running there already.
 	Background bool
+	// Restart has a background run replace even the same command.
+	Restart bool
 	// NoWait says that the run does not depend on its caller.
 	NoWait bool
 	// Stdin has the command read a FIFO in place of the terminal.
 	Stdin bool
+	// Pipe has it write to pipes, which ReadPipes reads, and read nothing from the terminal.
+	Pipe bool
 	// NoPager turns off pagers and git's editor.
 	NoPager bool
 	Format  Format
@@ -107,6 +111,13 @@ func (q Request) check() error {
 		}
 	}
 	switch {
+	case q.Restart && (!q.Background || q.IfBusy != BusyAuto && q.IfBusy != BusyInterrupt):
+		return fault.New(fault.Usage, "--restart replaces a --background run, and cannot go with another --if-busy")
+	case q.Pipe && q.Background:
+		return fault.New(fault.Usage, "--pipe needs a caller that waits for the run")
+	case q.Pipe && q.Env.Far != nil:
+		return fault.New(fault.Unsupported, "--pipe cannot reach a command on another machine").
+			WithHint("Redirect its output to a file there with -c, and copy that.")
 	case q.Stdin && q.NoWait:
 		return fault.New(fault.Usage, "--stdin needs a caller that waits for the run")
 	case q.Stdin && q.Env.Far != nil:

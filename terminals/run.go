@@ -16,6 +16,7 @@ import (
 	"berth/internal/record"
 	"berth/terminals/internal/locked"
 	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/transcript"
 )
 
 // The exit codes that berth gives itself.
@@ -62,6 +63,10 @@ type Run struct {
 	arrived time.Time
 	// rejoinedBy is the caller, once that has come back after a restart.
 	rejoinedBy atomic.Pointer[proc.Identity]
+	// pipes is nil unless the request asks for them and the run had yet to finish.
+	pipes *pipes
+	// written changes whenever the command's text may have.
+	written locked.Value[struct{}]
 
 	mu sync.Mutex
 	// token is that of the current attempt.
@@ -122,6 +127,8 @@ type RunStatus struct {
 	BehindInput bool
 	// StdinPath is a FIFO that the caller opens, fills and closes. It is set once the run has started.
 	StdinPath string
+	// PipePaths are FIFOs that the caller keeps open, without reading, from before it opens StdinPath.
+	PipePaths [2]string
 }
 
 // Status describes the run.
@@ -131,7 +138,9 @@ func (r *Run) Status() RunStatus {
 		status.WaitsFor, status.BehindInput = t.obstacle(r), t.Info().Waiting
 	}
 	if r.request.Stdin && status.State == record.Running {
-		status.StdinPath = r.stdinPath()
+		if status.StdinPath = r.stdinPath(); r.pipes != nil {
+			status.PipePaths = r.pipePaths()
+		}
 	}
 	return status
 }
@@ -208,6 +217,9 @@ func (r *Run) stop(reason outcome) {
 			if !r.finished() && r.stopped.CompareAndSwap(nil, &reason) {
 				r.update(func(*record.Run) {}) // the reason is for the next server too
 				r.relax()
+				if reason.State == record.Cancelled && t.queue.Get().running() == r {
+					t.transcript.Begin(transcript.Beginning{Muted: true}) // what it printed no longer holds
+				}
 				r.dropIfQueued(&reason)
 			}
 		})
@@ -314,6 +326,9 @@ func (r *Run) wrapUp() {
 	}
 	if r.request.Stdin {
 		r.removeStdin()
+	}
+	if r.pipes != nil {
+		r.pipes.remove()
 	}
 	if close(r.done); stream == nil {
 		r.forget()

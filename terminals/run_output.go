@@ -35,6 +35,7 @@ func (r *Run) write(output []byte, size vt.Size) *Stream {
 	r.output.text.Resize(size.Cols, size.Rows)
 	r.output.convert(output)
 	r.releaseDue()
+	r.written.Set(struct{}{})
 	return r.output.stream
 }
 
@@ -150,6 +151,7 @@ func (r *Run) relax() {
 func (r *Run) backedUp() bool { return !new(r.changeBuffer(func(*buffer) {})).hasRoom() }
 
 func (r *Run) dropStream() {
+	r.ReleasePipes()
 	r.changeBuffer(func(b *buffer) { b.ended, b.pending, r.output.stream = true, nil, nil })
 	r.forget()
 }

@@ -12,20 +12,21 @@ import (
 
 // stdinPath is the FIFO through which the caller feeds the command. The server never holds it open,
 // so a restart of the server cannot end the input early.
-func (r *Run) stdinPath() string {
-	return filepath.Join(r.manager.privateDir, r.id.String()+".stdin")
-}
+func (r *Run) stdinPath() string { return r.pipePath("stdin") }
 
 func (r *Run) makeStdin() error {
-	err := os.MkdirAll(r.manager.privateDir, 0o700)
-	if err == nil {
-		_ = os.Remove(r.stdinPath()) // a server with another state folder may have left one
-		err = syscall.Mkfifo(r.stdinPath(), 0o600)
-	}
-	if err != nil {
+	if err := makeFIFO(r.stdinPath()); err != nil {
 		return fault.New(fault.Storage, "cannot make a pipe for the command's input: %v", err)
 	}
 	return nil
+}
+
+func makeFIFO(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	_ = os.Remove(path) // a server with another state folder may have left one
+	return syscall.Mkfifo(path, 0o600)
 }
 
 // removeStdin also lets go a caller that is still opening the FIFO.

@@ -1,7 +1,6 @@
 package terminals
 
 import (
-	"slices"
 	"time"
 
 	"berth/cache"
@@ -30,6 +29,9 @@ func (m *Manager) Submit(q Request) (ticket Ticket, err error) {
 }
 
 func (m *Manager) submit(q Request) (Ticket, error) {
+	if q.Pipe {
+		q.Format = NoStream
+	}
 	if past, known := m.records.ByToken(q.Token); known {
 		return m.resume(past, q), nil
 	}
@@ -89,14 +91,15 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 	defer t.queue.admission.Unlock()
 	queued := t.queue.Get()
 	runs, active := queued.runs(), queued.running()
-	same := slices.IndexFunc(runs, func(r *Run) bool { return r.request.sameCommand(q) && r.stopped.Load() == nil })
+	same := q.sameRun(runs)
 	switch busy := held || len(runs) > 0; {
 	case !open && lease.Created():
 		return ticket, false, t.life.Ending().Cause
 	case !open:
 		return ticket, true, nil
-	case q.Background && same >= 0:
-		return Ticket{Run: runs[same]}, false, nil
+	case same != nil:
+		same.replaceOrWarn(q, runs)
+		return Ticket{Run: same}, false, nil
 	case busy && q.IfBusy == BusyNew:
 		return ticket, true, nil
 	case busy && q.IfBusy == BusyFail:
@@ -115,7 +118,9 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 	r.armTimeout(now.Queued)
 	t.enqueue(r)
 	m.breakDeadlock(r)
-	if q.IfBusy == BusyInterrupt && active != nil {
+	if q.Background {
+		r.replaceOrWarn(q, runs)
+	} else if q.IfBusy == BusyInterrupt && active != nil {
 		active.stop(cancelled(fault.New(fault.Cancelled, "the run was interrupted by %s", r.id)))
 	}
 	return ticket, false, nil
@@ -126,6 +131,11 @@ func (m *Manager) accept(q Request, lease *cache.Lease[*Terminal]) (*Run, error)
 	m.saved(m.runIDs.Flush())
 	if q.Stdin {
 		if err := r.makeStdin(); err != nil {
+			return nil, err
+		}
+	}
+	if q.Pipe {
+		if err := r.makePipes(); err != nil {
 			return nil, err
 		}
 	}
@@ -167,7 +177,9 @@ func (t *Terminal) enqueue(r *Run) {
 const maxMoves = 10
 
 // move takes a run that has not started from one terminal to the owner of its key.
-func (m *Manager) move(r *Run, from *Terminal) {
+func (m *Manager) move(r *Run, from *Terminal) { m.moveTo(r, from, r.request.Spec) }
+
+func (m *Manager) moveTo(r *Run, from *Terminal, spec Spec) {
 	r.mu.Lock()
 	r.moves++
 	moves := r.moves
@@ -176,7 +188,7 @@ func (m *Manager) move(r *Run, from *Terminal) {
 		r.finish(failed(fault.New(fault.Closed, "the run was moved %d times, and no terminal stayed open for it", maxMoves)))
 		return
 	}
-	lease, err := m.acquire(r.request.Spec, wanted{not: from, forRuns: true})
+	lease, err := m.acquire(spec, wanted{not: from, forRuns: true})
 	if err != nil {
 		r.finish(r.settle(failed(fault.From(err))))
 		return

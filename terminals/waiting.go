@@ -1,11 +1,10 @@
 package terminals
 
 import (
-	"slices"
 	"time"
 
-	"berth/internal/machine"
 	"berth/internal/record"
+	"berth/terminals/internal/screen"
 )
 
 const (
@@ -15,6 +14,8 @@ const (
 	// lastLook ends the looking, so that a silent server costs nothing. A question is nearly always
 	// printed, which starts it again.
 	lastLook = time.Minute
+	// maxBeat is the longest pause between the reports of a command that keeps printing.
+	maxBeat = 10 * time.Second
 )
 
 // noteActivity takes note of output or a key, and wakes a driver that would sleep for too long.
@@ -23,14 +24,20 @@ func (t *Terminal) noteActivity(a *attempt, output []byte) stage {
 		if p.stage == reprinting {
 			p.echo = append(p.echo, output...)
 		}
-		if p.activeAt = time.Now(); p.stage == reprinting || p.lookAt.IsZero() || p.lookAt.Sub(p.activeAt) > firstLook {
+		switch pause := time.Since(p.activeAt); {
+		case output == nil:
+			p.beat = 0
+		case p.asked && pause < maxBeat:
+			p.beat = pause
+		}
+		if p.activeAt, p.asked = time.Now(), false; p.stage == reprinting || p.lookAt.IsZero() || p.lookAt.Sub(p.activeAt) > firstLook {
 			p.lookAt = p.activeAt.Add(firstLook)
 			t.wake()
 		}
 	}).stage
 }
 
-// watchForInput says when a command blocks reading the terminal, and when it no longer does.
+// watchForInput says when a command waits for an answer, and when it no longer does.
 func (d *driver) watchForInput(a *attempt, now time.Time) (lookAt time.Time) {
 	seen := a.progress.Get()
 	silence, waiting := now.Sub(seen.activeAt), false
@@ -40,9 +47,13 @@ func (d *driver) watchForInput(a *attempt, now time.Time) (lookAt time.Time) {
 	case silence < firstLook:
 		lookAt = seen.activeAt.Add(firstLook)
 	case !now.Before(lookAt):
-		waiting = d.commandAwaitsInput(a)
-		if lookAt = now.Add(silence); waiting || silence > lastLook {
+		asks, needed := d.commandAsks(a)
+		needed = max(needed, 2*seen.beat)
+		switch waiting, lookAt = asks && silence >= needed, now.Add(silence); {
+		case waiting || silence > lastLook:
 			lookAt = time.Time{}
+		case asks:
+			lookAt = seen.activeAt.Add(needed)
 		}
 	}
 	a.run.setWaiting(func() bool {
@@ -50,26 +61,23 @@ func (d *driver) watchForInput(a *attempt, now time.Time) (lookAt time.Time) {
 			if !p.activeAt.Equal(seen.activeAt) {
 				waiting, lookAt = false, now.Add(firstLook)
 			}
-			p.lookAt = lookAt
+			p.lookAt, p.asked = lookAt, waiting
 		})
 		return waiting
 	})
 	return lookAt
 }
 
-func (t *Terminal) commandAwaitsInput(a *attempt) bool {
-	if look, err := t.process.Shell().Inspect(); err != nil || !awaitsInput(look) {
-		return false
+func (t *Terminal) commandAsks(a *attempt) (asks bool, silence time.Duration) {
+	look, err := t.process.Shell().Inspect()
+	if asks, silence = asksQuestion(look, screen.Read(&t.screen, cursorPlaceOf)); err != nil || !asks {
+		return false, 0
 	}
 	// It may be the shell at its prompt, with the end mark still unread behind a slow caller.
 	_, ended := t.statusOnFile(a)
-	return !ended
-}
-
-// awaitsInput takes a tty without echo for a password prompt, where the kernel tells no more.
-func awaitsInput(look machine.Look) bool {
-	return look.Unread == 0 && (look.Canonical && !look.Echo ||
-		slices.ContainsFunc(look.Processes, func(p machine.Process) bool { return p.ReadsTerminal }))
+	// Or one that waits for its caller, where the kernel does not tell what it is blocked on.
+	_, behind := a.run.callerBehind()
+	return !ended && !behind, silence
 }
 
 // setWaiting asks under the run's lock, so that a question's answer cannot overtake its report.

@@ -34,6 +34,7 @@ The exit code is the command's, or 124 for a timeout, 130 if the run was cancell
 if berth itself failed. Ctrl-C cancels the run.`,
 		example: `berth run --env .venv --cwd app -- pytest -q
 berth run -c 'make 2>&1 | tail'
+berth run --pipe -- tar cz src > src.tgz
 berth run --background -- npm run dev`,
 		define: defineRun,
 	})
@@ -52,7 +53,7 @@ type runOptions struct {
 	ifBusy    proto.IfBusy
 	vars      []string
 
-	project, noWait, background, stdin, raw, quiet bool
+	project, noWait, background, restart, stdin, pipe, raw, quiet bool
 }
 
 func defineRun(flags *pflag.FlagSet) action {
@@ -64,10 +65,12 @@ func defineRun(flags *pflag.FlagSet) action {
 	o.placement = placementFlags(flags)
 	flags.BoolVar(&o.noWait, "no-wait", false, "print the run's id and return")
 	flags.BoolVar(&o.background, "background", false, "--no-wait, in a terminal dedicated to this command")
+	flags.BoolVar(&o.restart, "restart", false, "--background, in place of what runs in that terminal, even the same command")
 	o.timeout = durationFlag(flags, "timeout", "interrupt, then kill, after this `DURATION`, queueing included")
 	choiceFlag(flags, &o.ifBusy, "if-busy", "the `POLICY` for a terminal in use: auto (default), queue, new, interrupt or fail",
 		proto.BusyAuto, proto.BusyQueue, proto.BusyNew, proto.BusyInterrupt, proto.BusyFail)
 	flags.BoolVar(&o.stdin, "stdin", false, "feed stdin to the command, which otherwise reads the tab's keyboard")
+	flags.BoolVar(&o.pipe, "pipe", false, "connect the command's stdin, stdout and stderr to this process's, byte for byte")
 	flags.StringArrayVarP(&o.vars, "set", "e", nil, "set `VAR=VALUE` for this command only; may be repeated")
 	flags.BoolVar(&o.raw, "raw", false, "print the bytes as the command wrote them")
 	flags.BoolVarP(&o.quiet, "quiet", "q", false, "print neither output nor remarks")
@@ -80,7 +83,8 @@ func (o *runOptions) check(in *invocation) error {
 		return usageError("'berth run' does not expect the argument %q", in.args[0]).
 			WithHint("Put -- before a program, and quotes around the line of -c.")
 	}
-	return cmp.Or(checkVars(o.vars), in.exclusive("stdin", "no-wait", "background"), in.exclusive("raw", "json", "quiet", "no-wait", "background"))
+	return cmp.Or(checkVars(o.vars), in.exclusive("stdin", "no-wait", "background", "restart"),
+		in.exclusive("pipe", "raw", "quiet", "no-wait", "background", "restart"), in.exclusive("raw", "json", "quiet", "no-wait", "background", "restart"))
 }
 
 func (o *runOptions) request(in *invocation) (proto.RunRequest, error) {
@@ -92,18 +96,19 @@ func (o *runOptions) request(in *invocation) (proto.RunRequest, error) {
 		return proto.RunRequest{}, err
 	}
 	key, err := o.key.key()
-	watched := !in.json && !o.quiet && term.IsTerminal(syscall.Stdout)
+	o.background = o.background || o.restart
+	watched := !o.pipe && !in.json && !o.quiet && term.IsTerminal(syscall.Stdout)
 	r := proto.RunRequest{
 		Key: key, Placement: *o.placement, Argv: argv, Line: line, SetVars: store.Texts(o.vars),
 		Timeout: *o.timeout, IfBusy: o.ifBusy, Background: o.background, NoWait: o.noWait || o.background,
-		Stdin: o.stdin, NoPager: !watched, Project: o.project,
+		Restart: o.restart, Stdin: o.stdin || o.pipe, Pipe: o.pipe, NoPager: !watched, Project: o.project,
 	}
 	switch {
 	case o.quiet:
 	case in.json:
 		r.MaxOutput = *o.maxOutput
 	case r.NoWait:
-	case o.raw:
+	case o.raw || o.pipe:
 		r.Format = proto.Raw
 	case watched:
 		r.Format = proto.Styled
@@ -154,7 +159,7 @@ func runUntilSignalled(ctx context.Context, c *client.Client, request proto.RunR
 	var err error
 	go func() {
 		defer close(done)
-		reply, err = c.Run(ctx, request, client.Streams{Output: os.Stdout, Stdin: os.Stdin, Cancel: cancel})
+		reply, err = c.Run(ctx, request, client.Streams{Output: os.Stdout, Stderr: os.Stderr, Stdin: os.Stdin, Cancel: cancel})
 	}()
 	select {
 	case <-done:

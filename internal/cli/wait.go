@@ -19,20 +19,23 @@ import (
 
 func init() {
 	register(command{
-		use: "wait (RUN | TARGET --text REGEXP | TARGET --status STATES) [flags]", group: groupRuns,
+		use: "wait (RUN [--text REGEXP] | TARGET --text REGEXP | TARGET --status STATES) [flags]", group: groupRuns,
 		args: []string{"RUN or TARGET"}, json: true, proxy: true, complete: firstOnly(completeRunsAndTerminals),
-		short: "Wait for a run's output and exit code, or for a text or a status in a terminal",
+		short: "Wait for a run's output and exit code, or for a text or a status",
 		long: `Print a run's output as plain text and exit with its code, during the run or after it.
 
-With --text, wait until a regular expression matches what a terminal has printed since its
-last run or send began, and print the match. ^ and $ are the ends of a line.
+With --text, wait until a regular expression matches the run's output, and print the match.
+^ and $ are the ends of a line. If the run ends first, show its last lines and exit with its
+code, or with 125 if that is 0. In a terminal, the search is in what it has printed since its
+last run or send began.
 
 With --status, wait until a terminal is in one of the states, and print it with its message.
 After a send or a run, an earlier done or error does not count.
 
 A timeout exits with 124 and only stops the waiting.`,
 		example: `berth wait r3 --timeout 5m
-berth wait t2 --text 'listening on port \d+'
+berth wait r4 --text 'listening on port \d+'
+berth wait t2 --text '^>>> $'
 berth wait agent --status blocked,done,error`,
 		define: defineWait,
 	})
@@ -50,7 +53,7 @@ func defineWait(flags *pflag.FlagSet) action {
 	var o waitOptions
 	o.timeout = durationFlag(flags, "timeout", "stop waiting after this `DURATION`; 0 only looks")
 	flags.Int64Var(&o.since, "since", 0, "leave out the output before this `OFFSET`, from an earlier JSON result")
-	textFlag(flags, &o.text, "text", "wait for this `REGEXP` in a terminal's output", nil)
+	textFlag(flags, &o.text, "text", "wait for this `REGEXP` in the output", nil)
 	flags.Var(&parsedFlag{
 		complete: cobra.FixedCompletions(proto.StateNames(), cobra.ShellCompDirectiveNoFileComp),
 		parse:    func(text string) error { o.states = append(o.states, text); return nil },
@@ -64,6 +67,9 @@ func defineWait(flags *pflag.FlagSet) action {
 		if flags.Changed("status") {
 			return o.waitForStatus(ctx, in, deadline)
 		}
+		if flags.Changed("text") && client.IsRunID(in.args[0]) {
+			return o.waitForRunText(ctx, in, deadline)
+		}
 		if flags.Changed("text") {
 			return o.waitForText(ctx, in, deadline)
 		}
@@ -71,11 +77,18 @@ func defineWait(flags *pflag.FlagSet) action {
 	}
 }
 
+func (o *waitOptions) checkSince() error {
+	if o.since < 0 {
+		return usageError("--since: %d is not an offset", o.since)
+	}
+	return nil
+}
+
 func (o *waitOptions) waitForRun(ctx context.Context, in *invocation, deadline time.Time) error {
 	request := proto.WaitRequest{Run: in.args[0], Since: o.since, Deadline: deadline, Stream: !in.json}
 	switch {
 	case o.since < 0:
-		return usageError("--since: %d is not an offset", o.since)
+		return o.checkSince()
 	case strings.HasPrefix(request.Run, "t"):
 		return usageError("%q is not a run, and waiting on a terminal needs --text REGEXP or --status STATES", request.Run)
 	case in.json:

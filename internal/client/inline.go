@@ -42,13 +42,20 @@ func runInline(ctx context.Context, request proto.RunRequest, reply proto.RunRep
 	}
 	defer reader.Close()
 	cmd.Stdout, cmd.Stderr = writer, writer
-	if request.Format == proto.Styled {
+	switch {
+	case request.Pipe && request.Format != "":
+		cmd.Stdout, cmd.Stderr = streams.Output, streams.Stderr
+	case request.Pipe:
+		kept.AddPipes()
+		cmd.Stdout, cmd.Stderr = pipeSink{kept.Pipes()[record.Stdout], writer}, pipeSink{kept.Pipes()[record.Stderr], writer}
+		cmd.WaitDelay = time.Second // for a job that the command leaves in the background
+	case request.Format == proto.Styled:
 		cmd.Stdout, cmd.Stderr = streams.Output, streams.Output
 	}
 
 	run, began := reply.Run, time.Now()
 	err = cmd.Start()
-	_ = writer.Close()
+	defer writer.Close()
 	if err != nil {
 		return proto.Run{}, fault.New(fault.BadShell, "cannot start the command: %v", err)
 	}
@@ -65,7 +72,18 @@ func runInline(ctx context.Context, request proto.RunRequest, reply proto.RunRep
 		text, _, truncated := kept.Excerpt(0, request.MaxOutput)
 		run.Output, run.Truncated = store.Text(text), truncated
 	}
-	return run, err
+	return run.WithPipes(kept.Pipes(), request.MaxOutput), err
+}
+
+// pipeSink keeps the bytes of one of a command's pipes, and adds them to its merged output.
+type pipeSink struct {
+	kept   *record.Output
+	merged io.Writer
+}
+
+func (s pipeSink) Write(p []byte) (int, error) {
+	s.kept.Write(p)
+	return s.merged.Write(p)
 }
 
 func inlineCommand(request proto.RunRequest, how proto.Inline) *exec.Cmd {

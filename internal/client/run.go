@@ -11,6 +11,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/proto"
+	"berth/internal/record"
 	"berth/internal/store"
 )
 
@@ -19,6 +20,8 @@ type Streams struct {
 	// Output receives what is streamed. If it fails, so does the call: Run first ends the
 	// command as a closed pipe would.
 	Output io.Writer
+	// Stderr receives the stderr of a run with pipes, whose stdout goes to Output.
+	Stderr io.Writer
 	// Stdin feeds a run that asked for it.
 	Stdin io.Reader
 	// Cancel, once closed, cancels the run. Run still returns how it ended.
@@ -35,7 +38,8 @@ func (c *Client) Run(ctx context.Context, request proto.RunRequest, streams Stre
 	}
 	request.Inside.Group = syscall.Getpgrp()
 	heedful, warned := c.heeding()
-	f := &follower{client: c, heedful: heedful, streams: streams}
+	f := &follower{client: c, heedful: heedful, streams: streams, piped: request.Pipe}
+	defer f.releasePipes()
 	reply, err := persist(ctx, heedful, proto.Submit, &request, func(conn *proto.Conn) (proto.RunReply, error) {
 		defer f.relayOrders(conn)()
 		// The first use of a type sets up its decoder, which is better done while the shell works.
@@ -56,6 +60,9 @@ func (c *Client) Run(ctx context.Context, request proto.RunRequest, streams Stre
 	}
 	if err == nil {
 		err = f.outputErr
+	}
+	if sizes := reply.Run.PipeBytes; err == nil && request.Format != "" && sizes != nil && *sizes == f.position.Offsets() {
+		reply.Run.Truncated = false // at most the tab's copy is
 	}
 	if failed := f.stdinErr.Load(); err == nil && failed != nil {
 		err = failed
@@ -87,7 +94,7 @@ func (c *Client) Wait(ctx context.Context, request proto.WaitRequest, streams St
 				heedful.remark("%d bytes of the output were not kept", gap)
 			}
 			request.Since = end.Text
-			return f.write(data)
+			return write(streams.Output, data)
 		})
 	})
 	if err != nil {
@@ -109,6 +116,10 @@ type follower struct {
 	waitsFor      string
 	waiting       bool
 	outputErr     error
+
+	piped bool
+	// held are the run's FIFOs.
+	held []*os.File
 
 	feeding  sync.Once
 	stdinErr atomic.Pointer[fault.Error]
@@ -138,16 +149,34 @@ func (f *follower) progress(frame proto.Frame) error {
 	}
 	f.waiting = p.WaitingForInput
 	if p.StdinPath != "" {
-		f.feeding.Do(func() { go f.feed(p.StdinPath) })
+		f.feeding.Do(func() {
+			f.holdPipes(p.PipePaths)
+			go f.feed(p.StdinPath)
+		})
 	}
 	return nil
 }
 
-func (f *follower) write(data []byte) error {
-	if f.streams.Output == nil {
+// holdPipes may fail: a crash of the server then makes the run lost.
+func (f *follower) holdPipes(paths [2]store.Text) {
+	for _, path := range paths {
+		if fifo, err := os.OpenFile(string(path), os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+			f.held = append(f.held, fifo)
+		}
+	}
+}
+
+func (f *follower) releasePipes() {
+	for _, fifo := range f.held {
+		_ = fifo.Close()
+	}
+}
+
+func write(to io.Writer, data []byte) error {
+	if to == nil {
 		return nil
 	}
-	_, err := f.streams.Output.Write(data)
+	_, err := to.Write(data)
 	return err
 }
 
@@ -156,9 +185,13 @@ func (f *follower) runOutput(conn *proto.Conn, frame proto.Frame) error {
 	if err != nil {
 		return err
 	}
+	to := f.streams.Output
+	if f.piped && end.Offsets()[record.Stderr] != f.position.Offsets()[record.Stderr] {
+		to = f.streams.Stderr
+	}
 	f.position = end
 	if f.outputErr == nil {
-		if f.outputErr = f.write(data); f.outputErr != nil {
+		if f.outputErr = write(to, data); f.outputErr != nil {
 			order(conn, proto.OrderBreakPipe)
 		}
 	}

@@ -36,6 +36,7 @@ const (
 	Timeout        Code = "timeout"
 	Cancelled      Code = "cancelled"
 	Suspended      Code = "suspended"
+	RunEnded       Code = "run_ended"
 	Lost           Code = "lost"
 	Unsupported    Code = "unsupported"
 	Limit          Code = "limit"

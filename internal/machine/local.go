@@ -86,7 +86,7 @@ func (l *Local) Look(pid int) (Look, error) {
 	for _, p := range tree {
 		look.Processes = append(look.Processes, Process{
 			PID: p.PID, Parent: p.Parent, Group: p.Group, State: stateOf(p), Name: p.Name,
-			ReadsTerminal: tty.Awaits(p),
+			Input: tty.Awaits(p),
 		})
 	}
 	return look, nil

@@ -45,7 +45,7 @@ func lookUntil(t testing.TB, shell *keeper.Shell, local *machine.Local, holds fu
 }
 
 func reading(look machine.Look) bool {
-	return slices.ContainsFunc(look.Processes, func(p machine.Process) bool { return p.ReadsTerminal })
+	return slices.ContainsFunc(look.Processes, func(p machine.Process) bool { return p.Input == proc.OnlyInput })
 }
 
 func TestFiles(t *testing.T) {

@@ -2,7 +2,11 @@
 // look at the processes, and signals.
 package machine
 
-import "syscall"
+import (
+	"syscall"
+
+	"berth/internal/proc"
+)
 
 // Machine reaches one terminal's shell without going through its tty.
 // File names are relative to the terminal's private folder. It is safe for concurrent use.
@@ -44,8 +48,8 @@ type Process struct {
 	State              State
 	// Name is the program's short name.
 	Name string
-	// ReadsTerminal is set if a foreground process is known to be blocked on input from the tty.
-	ReadsTerminal bool
+	// Input says whether it is blocked on input from the tty.
+	Input proc.Input
 }
 
 // State is what a process is doing.

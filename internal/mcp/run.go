@@ -31,7 +31,7 @@ Give either command (a shell line) or argv (a program and its exact arguments, w
 
 It returns when the command ends, when it waits for input, or after wait_seconds (default 48). In the last two cases state is "running" or "queued" and the command goes on: use wait, send or cancel, and do not run it again.
 
-For a server or a watcher that never ends, set background: it gets a terminal of its own, and asking again while it runs returns the same run.`
+For a server or a watcher that never ends, set background: it gets a terminal of its own, and asking again while it runs returns the same run. Then call wait with that run and the text that says it is up. To replace it, set restart.`
 
 const cancelDescription = `Stop a queued or running run: it is interrupted as by Ctrl-C, and killed if it ignores that for 3 seconds. The terminal stays for the next run. Returns how the run ended; a run that is already over is left as it is. Prefer this to sending ctrl+c and to close.`
 
@@ -47,6 +47,8 @@ type runInput struct {
 	Session        string            `json:"session,omitempty" jsonschema:"open a new terminal in the session with this name; default: its project's"`
 	Split          string            `json:"split,omitempty" jsonschema:"right or down: open a new terminal as a pane beside your own, not as a tab; give it a name"`
 	Show           bool              `json:"show,omitempty" jsonschema:"move the user's focus to the terminal; only if they want to watch or must answer"`
+	Restart        bool              `json:"restart,omitempty" jsonschema:"background, in place of what runs in that terminal, even the same command"`
+	Pipe           bool              `json:"pipe,omitempty" jsonschema:"give the command pipes and no terminal, and get stdout and stderr apart and unchanged; its stdin is empty"`
 	WaitSeconds    *float64          `json:"wait_seconds,omitempty" jsonschema:"stop waiting after this long and leave the command running; default 48"`
 	TimeoutSeconds *float64          `json:"timeout_seconds,omitempty" jsonschema:"end the command after this long, queueing included; default: never"`
 	IfBusy         string            `json:"if_busy,omitempty" jsonschema:"if the terminal is in use: auto (default; queue behind runs), queue, new (a fresh terminal), interrupt (cancel the active run) or fail"`
@@ -60,6 +62,8 @@ type runReport struct {
 	State           string   `json:"state,omitempty" jsonschema:"queued, running, done, timeout, cancelled, failed (it never started) or lost (the result is unknown)"`
 	ExitCode        *int     `json:"exit_code,omitempty" jsonschema:"absent until there is one"`
 	Output          *string  `json:"output,omitempty"`
+	Stdout          *string  `json:"stdout,omitempty" jsonschema:"with pipe, in place of output; always from its start"`
+	Stderr          *string  `json:"stderr,omitempty" jsonschema:"likewise"`
 	Truncated       bool     `json:"truncated,omitempty" jsonschema:"a part of the output is left out"`
 	Omitted         *span    `json:"omitted,omitempty" jsonschema:"the part that is left out; give these two to wait to read it"`
 	Offset          *int64   `json:"offset,omitempty" jsonschema:"give this to wait as since, to get only later output"`
@@ -104,6 +108,9 @@ func reportRun(run proto.Run) runReport {
 // report tells of a run whose output was asked for from since on.
 func (t tools) report(ctx context.Context, run proto.Run, since int64, l limit) runReport {
 	state, output := t.reportState(ctx, run), excerptOf(run, since)
+	if run.Stdout != nil {
+		return reportPipes(state, run, l)
+	}
 	return fit(l, func(room int) runReport {
 		report := state
 		text, omitted := output.cut(room)
@@ -142,7 +149,7 @@ func (t tools) reportState(ctx context.Context, run proto.Run) runReport {
 
 func (t tools) run(ctx context.Context, in runInput) (runReport, error) {
 	patience := defaultWait
-	if in.Background {
+	if in.Background = in.Background || in.Restart; in.Background {
 		patience = 0
 	}
 	patience, waitErr := seconds("wait_seconds", in.WaitSeconds, patience)
@@ -179,7 +186,7 @@ func (t tools) run(ctx context.Context, in runInput) (runReport, error) {
 func (t tools) request(in runInput) (proto.RunRequest, error) {
 	request := proto.RunRequest{
 		Argv: store.Texts(in.Argv), Line: store.Text(in.Command), IfBusy: proto.IfBusy(in.IfBusy),
-		Background: in.Background, NoWait: true, NoPager: true, Project: in.Project,
+		Background: in.Background, Restart: in.Restart, Pipe: in.Pipe, NoWait: true, NoPager: true, Project: in.Project,
 		Placement: proto.Placement{Show: in.Show, Split: proto.Split(in.Split), Session: store.Text(in.Session)},
 	}
 	if !slices.Contains([]proto.Split{"", proto.SplitRight, proto.SplitDown}, request.Placement.Split) {

@@ -3,6 +3,7 @@ package proc
 import (
 	"encoding/binary"
 	"fmt"
+	"os"
 	"syscall"
 	"unsafe"
 
@@ -120,12 +121,23 @@ func watchExit(pid int) error {
 	}
 }
 
-// inspectInput counts the unread bytes: on macOS the master answers for the tty's input queue.
-func (t *TTY) inspectInput(master int) {
+// Unread counts the bytes that wait in a pipe or a tty.
+func Unread(fd int) int {
 	const fionread = 0x4004667f
-	t.Unread, _ = unix.IoctlGetInt(master, fionread)
+	n, _ := unix.IoctlGetInt(fd, fionread)
+	return n
 }
 
-// Awaits reports whether a foreground process is known to be blocked on input from the tty,
-// which macOS never tells.
-func (TTY) Awaits(Info) bool { return false }
+// inspectInput counts the unread bytes: on macOS the master answers for the tty's input queue.
+func (t *TTY) inspectInput(master int) { t.Unread = Unread(master) }
+
+// Awaits says whether a foreground process may be blocked on input from the tty. macOS tells only that it sleeps.
+func (t TTY) Awaits(p Info) Input {
+	if p.Group != t.Foreground || p.State != Sleeping {
+		return NoInput
+	}
+	return UnknownInput
+}
+
+// MayAwaitPipe reports whether a process could be blocked on input from a FIFO.
+func MayAwaitPipe(p Info, _ os.FileInfo) bool { return p.State == Sleeping }

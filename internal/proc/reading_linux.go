@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bytes"
 	"encoding/binary"
 	"os"
 	"slices"
@@ -16,6 +17,12 @@ const (
 	maxThreads     = 32
 	maxDescriptors = 128
 )
+
+// Unread counts the bytes that wait in a pipe or a tty.
+func Unread(fd int) int {
+	n, _ := unix.IoctlGetInt(fd, unix.TIOCINQ)
+	return n
+}
 
 // inspectInput asks the tty's own end what the master cannot say.
 func (t *TTY) inspectInput(master int) {
@@ -34,66 +41,129 @@ func (t *TTY) inspectInput(master int) {
 	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
 	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}, 0)
 	t.Paused = n == 0 && err == nil
-	t.Unread, _ = unix.IoctlGetInt(fd, unix.TIOCINQ)
+	t.Unread = Unread(fd)
 	// A blocked reader holds the tty's read lock, which makes even a read of nothing fail.
 	_, err = unix.Read(fd, nil)
 	t.beingRead = err == unix.EAGAIN
 }
 
-// Awaits reports whether a foreground process is known to be blocked on input from the tty.
-func (t TTY) Awaits(p Info) bool {
+// Awaits says whether a foreground process is blocked on input from the tty, and on what else.
+func (t TTY) Awaits(p Info) Input {
 	if p.Group != t.Foreground || p.State != Sleeping {
+		return NoInput
+	}
+	w, seen := waitOf(p, t.is)
+	if !seen {
+		w = t.waitUnseen(p)
+	}
+	switch {
+	case !w.reads:
+		return NoInput
+	case w.timed || (w.polls || p.threads > 1) && hasEventSource(p.PID):
+		return InputAmongOthers
+	}
+	return OnlyInput
+}
+
+// MayAwaitPipe reports whether a process is blocked on input from a FIFO, or else whether it could be.
+func MayAwaitPipe(p Info, fifo os.FileInfo) bool {
+	isFIFO := target(func(pid, fd int) bool {
+		info, err := os.Stat(path(pid, "fd/"+strconv.Itoa(fd)))
+		return err == nil && os.SameFile(info, fifo)
+	})
+	if p.State != Sleeping {
 		return false
 	}
+	if w, seen := waitOf(p, isFIFO); seen {
+		return w.reads
+	}
+	where, _ := read(path(p.PID, "wchan"), nil)
+	return isFIFO(p.PID, 0) && (p.threads > 1 || bytes.Contains(where, []byte("pipe_")) || bytes.Contains(where, []byte("poll")) || bytes.Contains(where, []byte("select")))
+}
+
+// A target reports whether a process's descriptor is the file in question.
+type target func(pid, fd int) bool
+
+// A wait is what a process's threads are blocked on.
+type wait struct {
+	// reads says that one waits for the target, and polls that it may be waiting for other descriptors too.
+	reads, polls bool
+	// timed says that this one will wake by itself, or another that only sleeps.
+	timed bool
+}
+
+// waitOf reports false if the kernel does not let berth see.
+func waitOf(p Info, is target) (w wait, seen bool) {
 	threads := threadsOf(p)
 	for _, thread := range threads[:min(len(threads), maxThreads)] {
 		var buf [256]byte
 		call, err := read(threadPath(p.PID, thread, "syscall"), buf[:0])
 		if err != nil {
-			return t.awaitsUnseen(p)
+			return w, false
 		}
-		if t.blocks(p.PID, strings.Fields(string(call))) {
-			return true
-		}
+		one := is.wait(p.PID, strings.Fields(string(call)))
+		w = wait{w.reads || one.reads, w.polls || one.polls, w.timed || one.timed}
 	}
-	return false
+	return w, true
 }
 
-// awaitsUnseen does without the right to trace, which sudo and Yama withhold.
-func (t TTY) awaitsUnseen(p Info) bool {
+// waitUnseen does without the right to trace, which sudo and Yama withhold.
+func (t TTY) waitUnseen(p Info) wait {
 	where, _ := read(path(p.PID, "wchan"), nil)
 	switch string(where) {
 	case "do_wait", "kernel_wait4":
-		return false
+		return wait{}
 	case "ep_poll", "do_epoll_wait":
-		fds := numbersIn(path(p.PID, "fd"))
-		return slices.ContainsFunc(fds[:min(len(fds), maxDescriptors)], func(fd int) bool { return t.inEpoll(p.PID, fd) })
+		return wait{polls: true, reads: slices.ContainsFunc(descriptors(p.PID), func(fd int) bool { return target(t.is).inEpoll(p.PID, fd) })}
 	}
-	return t.beingRead
+	return wait{reads: t.beingRead, timed: string(where) == "hrtimer_nanosleep"}
 }
 
-// blocks reports whether a system call, given as its number and arguments, waits for the tty.
-func (t TTY) blocks(pid int, call []string) bool {
-	if len(call) < 3 {
-		return false
+func descriptors(pid int) []int {
+	fds := numbersIn(path(pid, "fd"))
+	return fds[:min(len(fds), maxDescriptors)]
+}
+
+// hasEventSource reports whether a process has a socket, a timer or a watch on files.
+func hasEventSource(pid int) bool {
+	return slices.ContainsFunc(descriptors(pid), func(fd int) bool {
+		link, _ := os.Readlink(path(pid, "fd/"+strconv.Itoa(fd)))
+		return strings.HasPrefix(link, "socket:") || link == "anon_inode:inotify" || link == "anon_inode:[timerfd]"
+	})
+}
+
+// wait reads a thread's system call, given as its number and arguments.
+func (is target) wait(pid int, call []string) wait {
+	var args [5]uint64
+	if len(call) <= len(args) {
+		return wait{}
 	}
 	number, err := strconv.Atoi(call[0])
 	if err != nil || number < 0 {
-		return false
+		return wait{}
 	}
-	first, _ := strconv.ParseUint(call[1], 0, 64)
-	second, _ := strconv.ParseUint(call[2], 0, 64)
+	for i := range args {
+		args[i], _ = strconv.ParseUint(call[i+1], 0, 64)
+	}
+	// A time limit is an address, or milliseconds that are negative for none.
+	var reads, timed bool
 	switch number {
 	case unix.SYS_READ, unix.SYS_READV, unix.SYS_SPLICE:
-		return t.is(pid, int(first))
+		return wait{reads: is(pid, int(args[0]))}
+	case unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP:
+		return wait{timed: true}
 	case unix.SYS_PSELECT6, sysSelect:
-		return t.inSelect(pid, int(min(first, maxDescriptors)), second)
-	case unix.SYS_PPOLL, sysPoll:
-		return t.inPoll(pid, int(min(second, maxDescriptors)), first)
-	case unix.SYS_EPOLL_PWAIT, unix.SYS_EPOLL_PWAIT2, sysEpollWait:
-		return t.inEpoll(pid, int(first))
+		reads, timed = is.inSelect(pid, int(min(args[0], maxDescriptors)), args[1]), args[4] != 0
+	case unix.SYS_PPOLL:
+		reads, timed = is.inPoll(pid, int(min(args[1], maxDescriptors)), args[0]), args[2] != 0
+	case sysPoll:
+		reads, timed = is.inPoll(pid, int(min(args[1], maxDescriptors)), args[0]), int32(args[2]) >= 0
+	case unix.SYS_EPOLL_PWAIT2:
+		reads, timed = is.inEpoll(pid, int(args[0])), args[3] != 0
+	case unix.SYS_EPOLL_PWAIT, sysEpollWait:
+		reads, timed = is.inEpoll(pid, int(args[0])), int32(args[3]) >= 0
 	}
-	return false
+	return wait{reads: reads, polls: reads, timed: reads && timed}
 }
 
 // is reports whether a process's descriptor is this tty, by its own name or as /dev/tty.
@@ -106,28 +176,28 @@ func (t TTY) is(pid, fd int) bool {
 	return device == t.device || device == unix.Mkdev(5, 0)
 }
 
-func (t TTY) inSelect(pid, count int, address uint64) bool {
+func (is target) inSelect(pid, count int, address uint64) bool {
 	set := peek(pid, address, (count+7)/8)
 	for fd := range min(count, 8*len(set)) {
-		if set[fd/8]&(1<<(fd%8)) != 0 && t.is(pid, fd) {
+		if set[fd/8]&(1<<(fd%8)) != 0 && is(pid, fd) {
 			return true
 		}
 	}
 	return false
 }
 
-func (t TTY) inPoll(pid, count int, address uint64) bool {
+func (is target) inPoll(pid, count int, address uint64) bool {
 	const size = 8 // of a struct pollfd
 	for entry := range slices.Chunk(peek(pid, address, count*size), size) {
 		fd, events := int32(binary.NativeEndian.Uint32(entry)), binary.NativeEndian.Uint16(entry[4:])
-		if events&unix.POLLIN != 0 && t.is(pid, int(fd)) {
+		if events&unix.POLLIN != 0 && is(pid, int(fd)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (t TTY) inEpoll(pid, epoll int) bool {
+func (is target) inEpoll(pid, epoll int) bool {
 	data, _ := read(path(pid, "fdinfo/"+strconv.Itoa(epoll)), nil)
 	seen := 0
 	for line := range strings.Lines(string(data)) {
@@ -137,7 +207,7 @@ func (t TTY) inEpoll(pid, epoll int) bool {
 		}
 		fd, _ := strconv.Atoi(fields[1])
 		events, _ := strconv.ParseUint(fields[3], 16, 32)
-		if events&unix.EPOLLIN != 0 && t.is(pid, fd) {
+		if events&unix.EPOLLIN != 0 && is(pid, fd) {
 			return true
 		}
 		if seen++; seen == maxDescriptors {

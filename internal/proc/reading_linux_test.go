@@ -22,7 +22,7 @@ func TestReaderIsSeenWithoutTheRightToTrace(t *testing.T) {
 		return func() bool {
 			tty, _ := Inspect(master)
 			p, _ := Stat(cmd.Process.Pid)
-			return p.Name == name && p.State == Sleeping && tty.awaitsUnseen(p) == reads
+			return p.Name == name && p.State == Sleeping && tty.waitUnseen(p).reads == reads
 		}
 	}
 	require.Eventually(t, seen("sh", true), 20*time.Second, time.Millisecond)

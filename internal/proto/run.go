@@ -76,6 +76,10 @@ type RunRequest struct {
 	Stdin      bool   `json:"stdin,omitzero"`
 	NoPager    bool   `json:"no_pager,omitzero"`
 	Format     Format `json:"format,omitzero"`
+	Restart    bool   `json:"restart,omitzero"`
+	// Pipe gives the command pipes for its stdout and stderr. With any Format, their bytes are streamed.
+	// A Position is then the Offsets in the two, of which each frame advances one.
+	Pipe bool `json:"pipe,omitzero"`
 	// MaxOutput is how many bytes of output the reply holds at most; zero means none.
 	MaxOutput int `json:"max_output,omitzero"`
 
@@ -109,6 +113,9 @@ type Progress struct {
 	WaitingForInput bool   `json:"waiting_for_input,omitzero"`
 	// StdinPath is a FIFO that the caller opens, fills and closes.
 	StdinPath store.Text `json:"stdin_path,omitzero"`
+	// PipePaths are FIFOs that the caller first opens for reading, and never reads. They keep what the
+	// command writes while no server runs.
+	PipePaths [2]store.Text `json:"pipe_paths,omitzero"`
 }
 
 // Order is what a waiting caller can tell its run.
@@ -161,13 +168,45 @@ type Run struct {
 	DurationMS      int64        `json:"duration_ms"`
 	Failure
 	Warnings []string `json:"warnings"`
+	// Stdout and Stderr are set for a run with pipes, if the reply holds output. They are always from the start.
+	Stdout *store.Text `json:"stdout,omitzero"`
+	Stderr *store.Text `json:"stderr,omitzero"`
+	// PipeBytes is how much has gone through each of its pipes.
+	PipeBytes *record.Offsets `json:"pipe_bytes,omitzero"`
 }
 
 // Public returns the value with text that is valid UTF-8, so that its JSON holds plain strings.
 func (r Run) Public() Run {
 	makeValid(&r.Env, &r.Cwd, &r.Name, &r.Job, &r.Output)
-	r.Warnings = append([]string{}, r.Warnings...)
+	r.Warnings, r.PipeBytes = append([]string{}, r.Warnings...), nil
+	if r.Stdout != nil {
+		r.Stdout, r.Stderr = new(*r.Stdout), new(*r.Stderr)
+		makeValid(r.Stdout, r.Stderr)
+	}
 	return r
+}
+
+// WithPipes adds what a run's pipes hold, each cut to limit bytes if that is positive, or else only their sizes.
+func (r Run) WithPipes(pipes record.Pipes, limit int) Run {
+	if len(pipes) == 0 {
+		return r
+	}
+	if r.PipeBytes = new(pipes.Sizes()); limit <= 0 {
+		return r
+	}
+	for i, into := range []**store.Text{&r.Stdout, &r.Stderr} {
+		text, end, truncated := pipes[i].Excerpt(0, limit)
+		*into, r.PipeBytes[i], r.Truncated = new(store.Text(text)), end, r.Truncated || truncated
+	}
+	return r
+}
+
+// Offsets reads the position in a run's pipes.
+func (p Position) Offsets() record.Offsets { return record.Offsets{p.Bytes, p.Text} }
+
+// PositionIn undoes Offsets.
+func PositionIn(at record.Offsets) Position {
+	return Position{Bytes: at[record.Stdout], Text: at[record.Stderr]}
 }
 
 // Failure is how an error stands in JSON output.

@@ -152,10 +152,13 @@ type WaitTextRequest struct {
 	Deadline time.Time `json:"deadline,omitzero"`
 }
 
-// Regexp compiles the pattern so that ^ and $ are the ends of a line.
-func (r WaitTextRequest) Regexp() (*regexp.Regexp, error) {
-	if _, err := regexp.Compile(string(r.Pattern)); err != nil {
+// Regexp compiles the pattern.
+func (r WaitTextRequest) Regexp() (*regexp.Regexp, error) { return CompileText(r.Pattern) }
+
+// CompileText compiles a pattern so that ^ and $ are the ends of a line.
+func CompileText(pattern store.Text) (*regexp.Regexp, error) {
+	if _, err := regexp.Compile(string(pattern)); err != nil {
 		return nil, fault.New(fault.Usage, "%v", err).WithHint(`Put a backslash before any of \.+*?()|[]{}^$ that is meant as itself.`)
 	}
-	return regexp.Compile("(?m)" + string(r.Pattern))
+	return regexp.Compile("(?m)" + string(pattern))
 }

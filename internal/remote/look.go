@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"berth/internal/machine"
+	"berth/internal/proc"
 )
 
 // farProcess is a line of the far side's process table.
@@ -41,7 +42,9 @@ func parseLook(text string, shell int) machine.Look {
 		tree = append(tree, children[p.PID]...)
 		delete(children, p.PID)
 		if !p.zombie {
-			p.ReadsTerminal = reading[p.PID] && p.Group == look.Foreground
+			if reading[p.PID] && p.Group == look.Foreground {
+				p.Input = proc.OnlyInput
+			}
 			look.Processes = append(look.Processes, p.Process)
 		}
 	}

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"berth/internal/proc"
 	"strings"
 	"testing"
 
@@ -15,7 +16,7 @@ func FuzzLook(f *testing.F) {
 		look := parseLook(text, 7)
 		require.LessOrEqual(t, len(look.Processes), strings.Count(text, "\n"))
 		for _, p := range look.Processes {
-			require.True(t, !p.ReadsTerminal || p.Group == look.Foreground)
+			require.True(t, p.Input == proc.NoInput || p.Group == look.Foreground)
 		}
 	})
 }

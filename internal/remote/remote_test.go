@@ -23,6 +23,7 @@ import (
 	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/machine"
+	"berth/internal/proc"
 	"berth/internal/remote/sshtest"
 	"berth/internal/testenv"
 )
@@ -246,7 +247,7 @@ func TestLookAndSignal(t *testing.T) {
 		if runtime.GOOS == "linux" {
 			tm.until("cat reading the tty", func() bool {
 				look, _ := m.Look(shell)
-				return len(look.Processes) == 2 && look.Processes[1].ReadsTerminal
+				return len(look.Processes) == 2 && look.Processes[1].Input == proc.OnlyInput
 			})
 		}
 	})

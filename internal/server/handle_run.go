@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -39,7 +40,7 @@ func (s *Server) serveRun(ctx context.Context, c *caller, request proto.RunReque
 		s.placeRun(run, request)
 	}
 	if !request.NoWait && !request.Background {
-		if err := s.accompany(c, ticket); err != nil {
+		if err := s.accompany(c, ticket, request); err != nil {
 			return proto.RunReply{}, err
 		}
 	}
@@ -70,7 +71,7 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 		Argv: store.Strings(request.Argv), Line: string(request.Line), SetVars: store.Strings(request.SetVars),
 		Timeout: request.Timeout, Token: request.Token,
 		Background: request.Background, NoWait: request.NoWait || request.Background,
-		Stdin: request.Stdin, NoPager: request.NoPager,
+		Stdin: request.Stdin, Pipe: request.Pipe, Restart: request.Restart, NoPager: request.NoPager,
 	}
 	switch request.Format {
 	case proto.Plain:
@@ -116,7 +117,7 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 
 // accompany keeps a waiting caller in touch with its run until that is over. Output, progress and
 // orders each have a goroutine, since a caller that does not read must still be able to cancel.
-func (s *Server) accompany(c *caller, ticket terminals.Ticket) error {
+func (s *Server) accompany(c *caller, ticket terminals.Ticket, request proto.RunRequest) error {
 	run := ticket.Run
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
@@ -130,6 +131,9 @@ func (s *Server) accompany(c *caller, ticket terminals.Ticket) error {
 	helpers.Go(func() { reporter.follow(ctx) })
 	if err == nil && ticket.Stream != nil {
 		err = stream(ctx, c, ticket.Stream)
+	}
+	if err == nil && run.Piped() {
+		err = streamPipes(ctx, c, run, request)
 	}
 	if err == nil {
 		select {
@@ -160,6 +164,21 @@ func stream(ctx context.Context, c *caller, output *terminals.Stream) error {
 			return err
 		}
 	}
+}
+
+// streamPipes sends nothing to a caller who wants only the reply.
+func streamPipes(ctx context.Context, c *caller, run *terminals.Run, request proto.RunRequest) error {
+	if request.Format == "" {
+		run.ReleasePipes()
+		return nil
+	}
+	return run.ReadPipes(ctx, cmp.Or(request.Resume, &proto.Position{}).Offsets(), func(data []byte, end record.Offsets) error {
+		err := c.conn.SendOutput(data, proto.PositionIn(end))
+		if err != nil {
+			<-ctx.Done() // as in stream
+		}
+		return err
+	})
 }
 
 func obey(ctx context.Context, c *caller, run *terminals.Run) {
@@ -196,6 +215,7 @@ func (p *progressReporter) report() error {
 	progress := proto.Progress{
 		Run: terminals.RunID(status.ID).String(), Terminal: terminalName(status.Terminal), WaitsFor: p.waitsFor,
 		WaitingForInput: status.WaitingForInput, StdinPath: store.Text(status.StdinPath),
+		PipePaths: [2]store.Text(store.Texts(status.PipePaths[:])),
 	}
 	if progress == p.sent {
 		return nil

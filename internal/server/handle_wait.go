@@ -142,6 +142,7 @@ func describeWithOutput(run *terminals.Run, since int64, limit int) proto.Run {
 }
 
 func withOutput(run proto.Run, output *record.Output, since int64, limit int) proto.Run {
+	run = run.WithPipes(output.Pipes(), limit)
 	if limit <= 0 {
 		run.Offset = output.Size()
 		return run

@@ -60,7 +60,7 @@ func (p Past) Run(word string, since int64, limit int) (_ proto.Run, found bool)
 	if err != nil || !found {
 		return proto.Run{}, false
 	}
-	run := describePast(past)
+	run := describePast(past).WithPipes(p.log.Output(past.ID).Pipes(), limit)
 	text, end, truncated := p.log.Output(past.ID).Excerpt(since, limit)
 	run.Output, run.Offset, run.Truncated = store.Text(text), end, run.Truncated || truncated
 	return run, true

@@ -100,6 +100,9 @@ func (r Run) Script(kind Kind) []byte {
 		}
 		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(argv, r.reservedVars(kind)))
 	}
+	if kind == Fish && r.Pipes != nil {
+		program = "begin; " + program + "; end" // the message that it is not found goes there too
+	}
 	w.WriteString(fill(script(frame, kind), "@@", program+r.redirections(w, kind.programStderr()), r.redirections(w, "2")))
 	return w.unaliased()
 }
