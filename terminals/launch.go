@@ -142,12 +142,13 @@ func firstDir(paths ...string) string {
 func (t *Terminal) start(command keeper.Command) (err error) {
 	t.step(func() {
 		size := t.screen.Size()
-		command.ID, command.Cols, command.Rows = uint64(t.id), size.Cols, size.Rows
+		command.ID, command.Cols, command.Rows, command.Cell = uint64(t.id), size.Cols, size.Rows, t.screen.Cell()
 		var started *keeper.Shell
 		if started, err = t.manager.options.Starter.Start(command); err != nil {
 			return
 		}
 		t.setShell(started, 0)
+		t.process.SetCell(t.screen.Cell) // a keeper of the first release sets none
 		t.connect()
 		t.wake()
 	})

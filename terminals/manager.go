@@ -11,6 +11,7 @@ import (
 
 	"berth/cache"
 	"berth/internal/fault"
+	"berth/internal/picture"
 	"berth/internal/record"
 	"berth/internal/shell"
 	"berth/internal/store"
@@ -29,6 +30,7 @@ type Manager struct {
 	observers           locked.Callbacks[func(Event)]
 	gate                locked.Value[gate]
 	state               locked.Value[managerState]
+	pictures            pictures
 	// working counts the terminals that have not finished closing.
 	working sync.WaitGroup
 }
@@ -58,6 +60,8 @@ func NewManager(options Options) (*Manager, error) {
 		return nil, err
 	}
 	m := &Manager{options: options, privateDir: private}
+	m.pictures.store = picture.NewStore(picture.TerminalBytes, picture.ServerBytes)
+	m.pictures.store.SetEnabled(!m.settings().NoPictures)
 	m.state.Change(func(s *managerState) { s.terminals, s.runs = map[ID]*Terminal{}, map[RunID]*Run{} })
 	if m.terminalIDs, err = options.openCounter("terminal-ids.json"); err != nil {
 		return nil, err
@@ -106,6 +110,7 @@ func (m *Manager) List() []*Terminal {
 // Reconfigure applies settings that have changed.
 func (m *Manager) Reconfigure() {
 	settings := m.settings()
+	m.pictures.store.SetEnabled(!settings.NoPictures)
 	m.step(func() {
 		m.records.SetOnDisk(settings.SaveContents)
 		for _, t := range m.List() {

@@ -23,9 +23,6 @@ func (t *Terminal) ClearHistory() {
 // Modes returns what the terminal's program has asked of its keyboard and mouse.
 func (t *Terminal) Modes() vt.Modes { return screen.Read(&t.screen, vt.Emulator.Modes) }
 
-// SetOuter gives the answers to a program's colour and size queries.
-func (t *Terminal) SetOuter(outer vt.Outer) { t.screen.SetOuter(outer) }
-
 // Held is true for the moment in which the shell shows berth's fixed line. The screen should not
 // be painted then; the watchers are called when it may be.
 func (t *Terminal) Held() bool {
@@ -59,5 +56,6 @@ func (t *Terminal) screenOptions() vt.Options {
 	return vt.Options{
 		Kind: settings.Emulator, Size: cmp.Or(t.spec.Size, defaultSize), Version: t.manager.options.Version,
 		Scrollback: settings.Scrollback, ScrollbackBytes: settings.ScrollbackBytes,
+		Outer: t.manager.pictures.cell.Get(), Pictures: t.manager.pictures.store, PictureFiles: t.pictureFiles(),
 	}
 }

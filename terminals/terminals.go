@@ -128,6 +128,8 @@ type Settings struct {
 	Activation                  environ.Mode
 	Emulator                    vt.Kind
 	Scrollback, ScrollbackBytes int
+	// NoPictures has pictures swallowed, and programs told that there are none.
+	NoPictures bool
 	// StartTimeout is how long a request waits for a shell's first prompt, and IdleTimeout how long
 	// a program's terminal may go unused. Zero means for ever.
 	StartTimeout, IdleTimeout time.Duration

@@ -12,6 +12,7 @@ import (
 	"berth/internal/barformat"
 	"berth/internal/command"
 	"berth/internal/environ"
+	"berth/internal/picture"
 	"berth/internal/vt"
 	"berth/keymap"
 )
@@ -27,6 +28,7 @@ type Config struct {
 
 	ProjectSessions bool
 
+	Pictures        picture.Protocol
 	Emulator        vt.Kind
 	Scrollback      int
 	ScrollbackBytes int

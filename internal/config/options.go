@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/barformat"
 	"berth/internal/environ"
+	"berth/internal/picture"
 	"berth/internal/vt"
 )
 
@@ -95,6 +96,16 @@ func options() []option {
 			name: "sidebar", initial: "auto",
 			field: func(c *Config) field { return sidebarField{&c.Sidebar} },
 			help:  "Show the sidebar: with auto, from 140 columns when there are several sessions. Its key overrules this.",
+		},
+		{
+			name: "pictures", initial: "auto",
+			field: func(c *Config) field {
+				return choiceField[picture.Protocol]{
+					&c.Pictures, []string{"auto", "kitty", "sixel", "iterm2", "blocks", "off"},
+					[]picture.Protocol{picture.Auto, picture.Kitty, picture.Sixel, picture.ITerm2, picture.Blocks, picture.Off},
+				}
+			},
+			help: "How programs' pictures are shown in your terminal. With auto it is the first of these that it has.",
 		},
 		{
 			name: "clipboard", initial: "true",

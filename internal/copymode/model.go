@@ -74,7 +74,8 @@ type Model struct {
 	matchesVersion uint64
 }
 
-// New starts copy mode on what the terminal showed, in a pane of the given size.
+// New starts copy mode on what the terminal showed, in a pane of the given size. Text that is
+// wider than that is panned.
 func New(text *vt.Text, size vt.Size, options Options) *Model {
 	m := &Model{options: options, styles: stylesFor(options.NoColor), page: page{Text: text}, version: 1}
 	m.search = search{query: options.Search.Text, regexp: options.Search.Regexp, backward: true}
@@ -82,13 +83,6 @@ func New(text *vt.Text, size vt.Size, options Options) *Model {
 	m.place(m.page.snap(vt.Position{Row: text.Top() + text.Cursor().Y, Col: text.Cursor().X}))
 	m.Resize(size)
 	return m
-}
-
-// Resize changes the pane's size. The text keeps its own width, and is panned if that is greater.
-func (m *Model) Resize(size vt.Size) {
-	m.version++
-	m.view.size = vt.Size{Cols: max(size.Cols, 1), Rows: max(size.Rows, 1)}
-	m.follow()
 }
 
 // Query returns what was last searched for.

@@ -316,10 +316,26 @@ func TestWheel(t *testing.T) {
 }
 
 func TestANarrowerPanePans(t *testing.T) {
-	m := vi("終端終端終端 end")
-	m.Resize(vt.Size{Cols: 7, Rows: 1})
+	m := New(freeze(vt.Size{Cols: 20, Rows: 1}, "終端終端終端 end"), vt.Size{Cols: 7, Rows: 1}, vi("").options)
 	m.keys("0 $")
 	require.Equal(t, []string{" 端 end"}, m.picture())
 	m.keys("0")
 	require.Equal(t, []string{"終端終"}, m.picture())
+}
+
+func TestAResizeRewrapsAndKeepsTheSelection(t *testing.T) {
+	const long = "one two three four five six seven eight nine"
+	m := vi(numbered(9) + "\r\n" + long + "\r\n終端終端終端 end")
+	m.keys("? t h r e e enter v 4 e")
+	for _, cols := range []int{7, 60, 3, 11, 20} {
+		m.Resize(vt.Size{Cols: cols, Rows: 4})
+		assert.Equal(t, "three four five six", m.selected(), "at %d columns", cols)
+		assert.Equal(t, cols, m.page.Cols())
+		assert.True(t, m.shows(m.cursor.Row))
+	}
+	m.Resize(vt.Size{Cols: 60, Rows: 4})
+	assert.Equal(t, long, m.cursorRow())
+	m.Resize(vt.Size{Cols: 7, Rows: 3})
+	m.keys("esc G")
+	assert.Equal(t, []string{"終端終", "端終端", "end"}, m.picture())
 }

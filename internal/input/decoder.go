@@ -71,7 +71,7 @@ func (d *decoder) feed(events []Event, p []byte) []Event {
 func (d *decoder) next(events []Event, p []byte) ([]Event, int) {
 	n, s := frame(p)
 	if spent := d.spent; spent > 0 {
-		if s == ambiguous && p[len(p)-1] != 'O' || s == partialReport {
+		if s == ambiguous && p[len(p)-1] != 'O' || s == partialReport || s == partial && startsCellReport(p) {
 			return events, 0
 		}
 		d.spent = 0
@@ -140,7 +140,7 @@ func (d *decoder) wait(escapeTime time.Duration) (time.Duration, bool) {
 		return sequenceWait, d.queries == answering
 	}
 	switch _, s := frame(d.held); {
-	case s == partialReport:
+	case s == partialReport, d.Expecting() && startsCellReport(d.held):
 		return 0, false
 	case s == partial, d.queries == answering, d.queries == asked && len(d.held) > 1:
 		return max(sequenceWait, escapeTime), true
@@ -157,7 +157,7 @@ func (d *decoder) expire(events []Event) []Event {
 	case len(rest) > 0:
 		events = append(events, decode(rest))
 	}
-	startsReply := slices.Contains([]string{"\x1b", "\x1b[", "\x1b]", "\x1bP"}, string(d.held))
+	startsReply := slices.Contains([]string{"\x1b", "\x1b[", "\x1b]", "\x1bP", "\x1b_"}, string(d.held))
 	if !d.Expecting() || !startsReply {
 		d.held = d.held[:0]
 	}

@@ -18,7 +18,8 @@ import (
 const escapeTime = 25 * time.Millisecond
 
 var replies = []string{
-	"\x1b[?2026;2$y", "\x1b[?0u", "\x1bP>|tmux 3.5\x1b\\", "\x1b]10;rgb:ffff/ffff/ffff\x1b\\", "\x1b]4;1;rgb:aa/00/00\a", "\x1b[?62;22c",
+	"\x1b[?2026;2$y", "\x1b[?0u", "\x1bP>|tmux 3.5\x1b\\", "\x1b]10;rgb:ffff/ffff/ffff\x1b\\", "\x1b]4;1;rgb:aa/00/00\a",
+	"\x1b_Gi=31;OK\x1b\\", "\x1b[?1;0;256S", "\x1b[6;17;8t", "\x1b[?62;22c",
 }
 
 // describe lists events, with the pieces of a paste joined.

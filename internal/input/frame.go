@@ -41,7 +41,7 @@ func frame(p []byte) (n int, s shape) {
 	switch p[1] {
 	case esc:
 		return 1, whole
-	case '[', 'O', ']', 'P':
+	case '[', 'O', ']', 'P', '_':
 		if len(p) == 2 {
 			return 2, ambiguous
 		}
@@ -53,7 +53,7 @@ func frame(p []byte) (n int, s shape) {
 		return frameSS3(p)
 	case p[1] == ']' && isDigit(p[2]):
 		return frameString(p, colorReplyByte)
-	case p[1] == 'P' && p[2] == '>':
+	case p[1] == 'P' && p[2] == '>', p[1] == '_' && p[2] == 'G':
 		return frameString(p, func(b byte) bool { return b >= ' ' && b != 0x7f })
 	}
 	return frameRune(p, 1)
@@ -84,6 +84,8 @@ func frameCSI(p []byte) (int, shape) {
 	oneNumber := true
 	for i := 2; i < len(p); i++ {
 		switch b := p[i]; {
+		case b == 't' && startsCellReport(p[:i]):
+			return i + 1, wholeReply
 		case b >= '@' && b <= '~', b == '$' && oneNumber && i > 2: // rxvt ends shifted keys with $
 			return i + 1, done
 		case b < ' ' || b > '~' || i >= maxSequence:
@@ -94,6 +96,10 @@ func frameCSI(p []byte) (int, shape) {
 	}
 	return len(p), unfinished
 }
+
+// startsCellReport reports whether an unfinished control sequence may be the size of a cell. That
+// is the one reply that starts as a key does.
+func startsCellReport(p []byte) bool { return len(p) > 2 && p[1] == '[' && p[2] == '6' }
 
 func frameFixed(p []byte, n int) (int, shape) {
 	if len(p) < n {

@@ -37,6 +37,8 @@ func encodeXterm(k Key, modes vt.Modes) []byte {
 		return nil // xterm has no such key
 	case key.Code == uv.KeyEnter && key.Mod == 0 && modes.Newline:
 		return []byte("\r\n")
+	case key.Code == uv.KeyBackspace && key.Mod == 0 && modes.BackspaceSendsBS:
+		return []byte("\b")
 	case from == legacy && key.Code == k.Code && (modes.ModifyOtherKeys < 2 || key.Mod&^uv.ModShift == 0 || k.maybeTwo()),
 		from == otherKeys && modes.ModifyOtherKeys > 0:
 		return []byte(k.Raw)

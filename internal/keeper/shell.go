@@ -9,6 +9,7 @@ package keeper
 
 import (
 	"errors"
+	"image"
 	"os"
 	"syscall"
 
@@ -28,6 +29,8 @@ type Command struct {
 	Args, Env  []string
 	Dir        string
 	Cols, Rows int
+	// Cell is the size of one in pixels.
+	Cell image.Point
 }
 
 // Shell is a started Command.
@@ -74,7 +77,7 @@ func (Direct) Start(c Command) (*Shell, error) {
 // spawn returns the master as a bare, non-blocking descriptor. In an os.File it would join the
 // runtime's poller, and wake the keeper at every byte of output.
 func spawn(c Command) (pid, master int, err error) {
-	master, tty, err := openPty(c.Cols, c.Rows)
+	master, tty, err := openPty(c)
 	if err != nil {
 		return 0, 0, fault.New(fault.Limit, "cannot open a pty: %v", ptyError(err)).
 			WithHint("Close some terminals, for example with 'berth close --idle 1h'.")
@@ -95,7 +98,7 @@ func spawn(c Command) (pid, master int, err error) {
 	return pid, master, nil
 }
 
-func openPty(cols, rows int) (master int, tty *os.File, err error) {
+func openPty(c Command) (master int, tty *os.File, err error) {
 	file, tty, err := pty.Open()
 	if err != nil {
 		return 0, nil, err
@@ -106,7 +109,7 @@ func openPty(cols, rows int) (master int, tty *os.File, err error) {
 		modes.Iflag |= unix.IUTF8
 		_ = unix.IoctlSetTermios(int(tty.Fd()), setTermios, modes)
 	}
-	if err = proc.SetSize(tty, cols, rows); err == nil {
+	if err = errors.Join(proc.SetSize(tty, c.Cols, c.Rows), proc.SetCell(tty, c.Cell)); err == nil {
 		master, err = unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	}
 	if err != nil {

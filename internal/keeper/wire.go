@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"net"
 	"os"
@@ -73,14 +74,15 @@ type program struct {
 	Dir  store.Text   `json:"dir,omitempty"`
 	Cols int          `json:"cols,omitempty"`
 	Rows int          `json:"rows,omitempty"`
+	Cell image.Point  `json:"cell,omitzero"`
 }
 
 func (c Command) program() *program {
-	return &program{store.Text(c.Path), store.Texts(c.Args), store.Texts(c.Env), store.Text(c.Dir), c.Cols, c.Rows}
+	return &program{store.Text(c.Path), store.Texts(c.Args), store.Texts(c.Env), store.Text(c.Dir), c.Cols, c.Rows, c.Cell}
 }
 
 func (p *program) command(id uint64) Command {
-	return Command{id, string(p.Path), store.Strings(p.Args), store.Strings(p.Env), string(p.Dir), p.Cols, p.Rows}
+	return Command{id, string(p.Path), store.Strings(p.Args), store.Strings(p.Env), string(p.Dir), p.Cols, p.Rows, p.Cell}
 }
 
 func encode(m message) ([]byte, error) {

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"fmt"
 	"strconv"
 
 	"berth/internal/vt"
@@ -12,6 +13,8 @@ const (
 
 	// unknownShape is none that a program can ask for.
 	unknownShape = 0xff
+	// unknownColor is no true colour, and not the default.
+	unknownColor vt.Color = 1
 )
 
 // moveTo takes the cursor to a cell by the shortest way.
@@ -85,7 +88,17 @@ func (s *screen) placeCursor(cursor vt.Cursor) {
 		s.cursorShape = cursor.Shape
 		s.out = append(strconv.AppendInt(append(s.out, "\x1b["...), int64(cursor.Shape), 10), " q"...)
 	}
+	if cursor.Color != s.cursorColor && !s.features.Console {
+		s.out, s.cursorColor = appendCursorColor(s.out, cursor.Color), cursor.Color
+	}
 	s.showCursor(true)
+}
+
+func appendCursorColor(dst []byte, c vt.Color) []byte {
+	if r, g, b, ok := c.RGB(); ok {
+		return fmt.Appendf(dst, "\x1b]12;#%02x%02x%02x\a", r, g, b)
+	}
+	return append(dst, "\x1b]112\a"...)
 }
 
 func (s *screen) showCursor(show bool) {

@@ -32,6 +32,9 @@ type Features struct {
 	Underlines    bool
 	Synchronized  bool
 	KittyKeyboard bool
+	// The protocols for pictures. SixelColors is how many one may have, or 0 if that is not known.
+	KittyPictures, Sixel, ITermPictures bool
+	SixelColors                         int
 	// Name is what the terminal calls itself, in lower case, or else a guess from its variables.
 	Name string
 }
@@ -49,6 +52,7 @@ func Detect(vars []string) Features {
 		BackgroundErase: containsAny(term, "xterm", "tmux", "linux", "rxvt", "foot", "alacritty", "wezterm"),
 		Name:            term + " " + get("TERM_PROGRAM"),
 	}
+	f.ITermPictures = hasITermPictures(f.Name+" "+get("LC_TERMINAL")) && !f.isMultiplexer()
 	// GNU screen hands on COLORTERM from outside, though it has no true colour of its own.
 	claimed := (colorTerm == "truecolor" || colorTerm == "24bit") && get("STY") == ""
 	switch {
@@ -67,6 +71,11 @@ func Detect(vars []string) Features {
 func modern(name string) bool {
 	return containsAny(name, "kitty", "ghostty", "wezterm", "alacritty", "foot", "iterm2", "contour", "konsole", "vte(", "berth")
 }
+
+func hasITermPictures(name string) bool { return containsAny(name, "iterm", "wezterm", "mintty") }
+
+// isMultiplexer reports whether the terminal is tmux or GNU screen, which hand on the variables of another.
+func (f *Features) isMultiplexer() bool { return containsAny(f.Name, "tmux", "screen") }
 
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })

@@ -20,6 +20,8 @@ type feed struct {
 	pace   pace
 	// stale is set when the source has changed since the copy was made.
 	stale bool
+	// awaitsArt is set while a picture in the copy has yet to be drawn, and keeps the copy as it is.
+	awaitsArt bool
 	// heldUntil is when a frame that the program is drawing is shown as it is; zero between frames.
 	heldUntil time.Time
 	// frames is how many the program had finished when the copy was made.

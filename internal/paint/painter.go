@@ -44,13 +44,18 @@ type Painter struct {
 	garbled, probe, modesLost bool
 	// writing is set while the terminal is slow to take a frame, and for good once a write fails.
 	writing, closed bool
+
+	pictureOptions PictureOptions
+	// makingArt is set while a goroutine does; artLost, if the terminal may have lost what it was sent.
+	makingArt, artLost bool
 }
 
 // New returns a painter that writes nothing until it is shown a scene. The first frame is followed
 // by queries unless the terminal is a console; their replies belong to Learn.
 func New(output Output, size vt.Size, features Features) *Painter {
 	return &Painter{
-		output: output, size: size, screen: screen{features: features}, watches: map[Source]func(){},
+		output: output, size: size, screen: screen{features: features, pictures: pictures{arts: artCache{}}},
+		watches: map[Source]func(){},
 		garbled: true, probe: !features.Console,
 	}
 }
@@ -91,8 +96,10 @@ func (p *Painter) Resize(size vt.Size) {
 // Redraw sends everything again, for a terminal that something else has written to or reset.
 func (p *Painter) Redraw() {
 	p.change(func() {
-		p.garbled, p.modesLost = true, true
-		p.title, p.screen.cursorShape = "", unknownShape
+		p.garbled, p.modesLost, p.artLost = true, true, true
+		if p.title, p.screen.cursorShape = "", unknownShape; p.screen.cursorColor != 0 {
+			p.screen.cursorColor = unknownColor
+		}
 	})
 }
 
@@ -119,6 +126,10 @@ func (p *Painter) Close() {
 	p.watches = nil
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	// A client's own reset leaves the cursor's colour alone, which its user may have chosen.
+	if p.screen.cursorColor != 0 && !p.writing && !p.closed {
+		p.output.TryWrite(appendCursorColor(nil, 0))
+	}
 	p.closed = true
 	if p.timer != nil {
 		p.timer.Stop()
@@ -160,21 +171,30 @@ func (p *Painter) wakeBy(t time.Time) {
 	}
 }
 
+// maxKeptFrame is the largest buffer that serves for the next frame. Only pictures need more.
+const maxKeptFrame = 1 << 20
+
 // paint writes a frame if anything that is due has changed.
 func (p *Painter) paint(now time.Time) {
 	if p.writing || p.closed || p.stage.feeds == nil {
 		return
 	}
 	s := &p.screen
-	s.out = s.out[:0]
-	if p.probe {
-		s.out = append(s.out, s.features.modeQuery()...)
+	if s.out = s.out[:0]; cap(s.out) > maxKeptFrame {
+		s.out = nil
 	}
+	if p.probe {
+		s.out = append(s.out, s.features.earlyQueries()...)
+	}
+	p.followMedium()
 	if p.garbled {
 		p.garbled = false
 		s.clear(p.size)
 	}
 	for _, f := range p.stage.feeds {
+		if f.awaitsArt {
+			continue
+		}
 		// The first copy brings every row, but is no sign of a flood.
 		if first := f.rows == nil; f.stale && f.pace.ready(now) && f.pull(now) {
 			if !first {
@@ -196,6 +216,7 @@ func (p *Painter) paint(now time.Time) {
 		p.modes = modes
 	}
 	rows := s.update(p.stage.composeRow)
+	p.awaitArt(now)
 	if p.probe {
 		p.probe = false
 		s.risk(queries())

@@ -2,30 +2,40 @@ package paint
 
 import (
 	"fmt"
+	"image"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"berth/internal/picture/kitty"
 	"berth/internal/vt"
 )
 
 // queriedColors is how much of the palette is asked for: the part that themes change.
 const queriedColors = 16
 
-// modeQuery asks for synchronized output. Terminal.app prints its last letter, and cannot be known by
-// name over ssh, so the screen is cleared after it.
-func (f *Features) modeQuery() string {
-	if strings.Contains(f.Name, "apple_terminal") {
+// earlyQueries asks for synchronized output, the colours of sixel and kitty's pictures. Some
+// terminals print these or take them to mean something else, so the screen is cleared after them.
+// Terminal.app is one, and cannot be known by name over ssh.
+func (f *Features) earlyQueries() string {
+	const synchronized, sixelColors = "\x1b[?2026$p", "\x1b[?1;1;0S"
+	switch {
+	case strings.Contains(f.Name, "apple_terminal"):
 		return ""
+	case f.isMultiplexer(): // it would take the last for a title
+		return synchronized + sixelColors
+	case strings.Contains(f.Name, "kitty"): // it would log an error
+		return synchronized + kitty.Probe
 	}
-	return "\x1b[?2026$p"
+	return synchronized + sixelColors + kitty.Probe
 }
 
 // queries asks the terminal about itself. The last one is answered by every terminal, so its reply
 // says that no more are coming.
 func queries() []byte {
-	out := []byte("\x1b[?u\x1b[>q\x1b]10;?\x1b\\\x1b]11;?\x1b\\")
+	out := []byte("\x1b[?u\x1b[>q\x1b[16t\x1b]10;?\x1b\\\x1b]11;?\x1b\\")
 	for i := range queriedColors {
 		out = fmt.Appendf(out, "\x1b]4;%d;?\x1b\\", i)
 	}
@@ -39,8 +49,16 @@ func (f *Features) learn(reply string) {
 		f.Synchronized = true
 	case strings.HasPrefix(reply, "\x1b[?") && strings.HasSuffix(reply, "u"):
 		f.KittyKeyboard = true
+	case reply == kitty.ProbeReply:
+		f.KittyPictures = true
+	case strings.HasPrefix(reply, "\x1b[?1;0;") && strings.HasSuffix(reply, "S"):
+		f.SixelColors, _ = strconv.Atoi(reply[len("\x1b[?1;0;") : len(reply)-1])
+	case strings.HasPrefix(reply, "\x1b[?") && strings.HasSuffix(reply, "c"):
+		// The first number is the model, and the others what it has.
+		f.Sixel = slices.Contains(strings.Split(strings.TrimSuffix(reply, "c"), ";"), "4")
 	case strings.HasPrefix(reply, "\x1bP>|"):
 		f.Name = strings.ToLower(payload(reply, "\x1bP>|"))
+		f.ITermPictures = hasITermPictures(f.Name)
 		switch {
 		case modern(f.Name), strings.HasPrefix(f.Name, "tmux"): // tmux reduces colours for its own terminal
 			f.Colors, f.Underlines = TrueColor, true
@@ -71,6 +89,12 @@ func LearnColor(outer *vt.Outer, reply string) bool {
 	}
 	*target = c
 	return true
+}
+
+// CellSize returns the size of a cell in pixels, if that is what a reply holds.
+func CellSize(reply string) (cell image.Point, ok bool) {
+	_, err := fmt.Sscanf(reply, "\x1b[6;%d;%dt", &cell.Y, &cell.X)
+	return cell, err == nil && cell.X > 0 && cell.Y > 0
 }
 
 func payload(reply, introducer string) string {

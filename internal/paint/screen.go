@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"berth/internal/picture"
 	"berth/internal/vt"
 )
 
@@ -18,15 +19,17 @@ type screen struct {
 	// dirty marks the rows in which wanted may differ from shown.
 	dirty    []bool
 	scroller scroller
+	pictures pictures
 
 	// x is unknown after a character of doubtful width, and after one in the last column; y too
 	// after one that may have wrapped.
 	x, y  int
 	style vt.Style // already reduced to what the terminal has
 	link  vt.Link
-	// cursorShown and cursorShape are the outer terminal's.
+	// cursorShown, cursorShape and cursorColor are the outer terminal's.
 	cursorShown bool
 	cursorShape uint8
+	cursorColor vt.Color
 	// reduced holds the nearest of the 256 colours to each true colour seen lately.
 	reduced map[vt.Color]vt.Color
 }
@@ -42,7 +45,13 @@ func (s *screen) clear(size vt.Size) {
 		clear(row)
 		s.dirty[y] = true
 	}
-	s.out = append(s.out, hideCursor+"\x1b[m\x1b[r\x1b[H\x1b[2J"...)
+	erase := "\x1b[2J"
+	if s.pictures.medium.protocol == picture.Kitty && len(s.pictures.arts) > 0 {
+		erase = "\x1b[J" // the other makes kitty free the images that it was sent
+	}
+	s.removePlacements(s.pictures.placed)
+	s.pictures.late = nil
+	s.out = append(s.out, hideCursor+"\x1b[m\x1b[r\x1b[H"+erase...)
 	s.x, s.y, s.style, s.cursorShown = 0, 0, vt.Style{}, false
 }
 
@@ -62,9 +71,17 @@ func (s *screen) depends(before Features) bool {
 
 // update makes the dirty rows what compose says, and returns how many had to change.
 func (s *screen) update(compose func(y int, dst []vt.Cell)) (changed int) {
+	for _, y := range s.pictures.late {
+		s.dirty[y] = true
+	}
 	for y, dirty := range s.dirty {
 		if dirty {
 			compose(y, s.wanted[y])
+		}
+	}
+	s.planPictures()
+	for y, dirty := range s.dirty {
+		if dirty {
 			if s.dirty[y] = !slices.Equal(s.wanted[y], s.shown[y]); s.dirty[y] {
 				changed++
 			}
@@ -85,6 +102,7 @@ func (s *screen) update(compose func(y int, dst []vt.Cell)) (changed int) {
 	}
 	clear(s.dirty)
 	s.setLink(nil)
+	s.drawPictures()
 	return changed
 }
 
@@ -96,6 +114,7 @@ const eraseCost = 10
 func (s *screen) updateRow(y, overrun int) (spill int) {
 	want, have := s.wanted[y], s.shown[y]
 	end := len(want)
+	var spoilt []int // the columns in which a picture that stays is drawn over
 	for end > 0 && want[end-1] == have[end-1] {
 		end--
 	}
@@ -104,6 +123,9 @@ func (s *screen) updateRow(y, overrun int) (spill int) {
 		if cell.Span == vt.Tail || cell == have[x] && x >= overrun {
 			x++
 			continue
+		}
+		if hasTile(cell) && cell == have[x] && !s.pictures.draws(x, y) {
+			spoilt = append(spoilt, x)
 		}
 		s.skipTo(x, y)
 		s.setPen(cell)
@@ -121,6 +143,10 @@ func (s *screen) updateRow(y, overrun int) (spill int) {
 		}
 	}
 	copy(have, want)
+	for _, x := range spoilt {
+		have[x].Tile = picture.Tile{}
+		s.pictures.composeAgain(y)
+	}
 	return max(overrun-len(want), 0)
 }
 
@@ -142,7 +168,7 @@ func (s *screen) skipTo(x, y int) {
 	const cheaperThanMoving = 3
 	if y == s.y && s.x != unknown && x > s.x && x-s.x <= cheaperThanMoving {
 		gap := s.wanted[y][s.x:x]
-		if !slices.ContainsFunc(gap, func(c vt.Cell) bool { return len(c.Text) > 1 || c.Span != vt.Narrow || !s.penSuits(c) }) {
+		if !slices.ContainsFunc(gap, func(c vt.Cell) bool { return len(c.Text) > 1 || c.Span != vt.Narrow || hasTile(c) || !s.penSuits(c) }) {
 			for _, cell := range gap {
 				s.put(cell)
 			}

@@ -53,7 +53,8 @@ func (s *screen) scroll() {
 		}
 		sc.wanted = append(sc.wanted, sum)
 	}
-	if best, saving := sc.best(); saving > scrollCost {
+	// Terminals differ in whether a picture moves with its rows.
+	if best, saving := sc.best(); saving > scrollCost && !slices.ContainsFunc(s.shown[best.top:best.bottom+1], hasTiles) {
 		s.apply(best)
 	}
 }

@@ -21,6 +21,7 @@ type Filter struct {
 
 type filterState struct {
 	scanner
+	Placeholders placeholders `json:"placeholders,omitzero"`
 	// Above is the finished lines that are held, and Below the rows under the cursor, the nearest last.
 	Above []byte   `json:"above,omitempty"`
 	Below []row    `json:"below,omitempty"`
@@ -41,7 +42,9 @@ type filterState struct {
 
 // Append takes more output, and adds to dst the text that can no longer be redrawn. The rest comes
 // from ReleaseDue, Release or Flush.
-func (f *Filter) Append(dst, p []byte) []byte {
+func (f *Filter) Append(dst, p []byte) []byte { return f.append(dst, f.Placeholders.blank(p)) }
+
+func (f *Filter) append(dst, p []byte) []byte {
 	f.ages.latest = time.Time{}
 	for len(p) > 0 {
 		if f.Phase != inText {
@@ -72,6 +75,9 @@ func (f *Filter) Append(dst, p []byte) []byte {
 // Flush adds to dst all that is held, the unfinished line too. If that line then grows, only the
 // rest follows; if it is redrawn, its new state follows on a line of its own.
 func (f *Filter) Flush(dst []byte) []byte {
+	if partial := f.Placeholders.flush(); partial != nil {
+		dst = f.append(dst, partial)
+	}
 	if f.amongFinishedLines() || f.lowestText() >= 0 {
 		f.deliverRows()
 	}
@@ -89,7 +95,7 @@ func (f *Filter) Flush(dst []byte) []byte {
 func (f *Filter) Pending() []byte {
 	c := Filter{filterState: f.filterState}
 	c.Above, c.Below, c.Flushed = slices.Clone(c.Above), slices.Clone(c.Below), slices.Clone(c.Flushed)
-	c.Line.Text = slices.Clone(c.Line.Text)
+	c.Line.Text, c.Line.Over, c.Sequence = slices.Clone(c.Line.Text), slices.Clone(c.Line.Over), slices.Clone(c.Sequence)
 	return c.Flush(nil)
 }
 

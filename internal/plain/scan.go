@@ -52,9 +52,11 @@ type scanner struct {
 	Phase phase `json:"phase,omitzero"`
 	// Sequence holds what followed ESC, up to maxSequence bytes and less a string's terminator.
 	Sequence []byte `json:"sequence,omitempty"`
+	// Folded says that the string is a picture, and has had a line break.
+	Folded bool `json:"folded,omitzero"`
 }
 
-func (s *scanner) begin() { s.Phase, s.Sequence = inEscape, s.Sequence[:0] }
+func (s *scanner) begin() { s.Phase, s.Sequence, s.Folded = inEscape, s.Sequence[:0], false }
 
 // step takes the next byte of a sequence.
 func (s *scanner) step(b byte) token {
@@ -102,8 +104,16 @@ func (s *scanner) stepString(b byte) token {
 		return controlString
 	case '\n':
 		// A string that is never closed costs the rest of its line, not the rest of the output.
-		s.Phase = inText
-		return ordinary
+		// A picture's data may come in lines, but those have no spaces.
+		if s.Folded = s.Folded || s.inPicture(); !s.Folded {
+			s.Phase = inText
+			return ordinary
+		}
+	case ' ':
+		if s.Folded {
+			s.Phase = inText
+			return ordinary
+		}
 	}
 	s.keep(b)
 	return nothing

@@ -9,6 +9,7 @@ type Styled struct{ styledState }
 
 type styledState struct {
 	scanner
+	Placeholders placeholders `json:"placeholders,omitzero"`
 	// Coloured and Linked say what Flush has to switch off.
 	Coloured bool `json:"coloured,omitzero"`
 	Linked   bool `json:"linked,omitzero"`
@@ -21,7 +22,9 @@ type styledState struct {
 }
 
 // Append adds to dst what is kept of p.
-func (s *Styled) Append(dst, p []byte) []byte {
+func (s *Styled) Append(dst, p []byte) []byte { return s.append(dst, s.Placeholders.blank(p)) }
+
+func (s *Styled) append(dst, p []byte) []byte {
 	for len(p) > 0 {
 		if s.Phase != inText {
 			dst, p = s.sequenceByte(dst, p[0]), p[1:]
@@ -36,7 +39,7 @@ func (s *Styled) Append(dst, p []byte) []byte {
 
 // Flush adds to dst what ends a colour or a hyperlink that the command left on.
 func (s *Styled) Flush(dst []byte) []byte {
-	if s.Linked {
+	if dst = s.append(dst, s.Placeholders.flush()); s.Linked {
 		dst = append(dst, "\x1b]8;;\x1b\\"...)
 	}
 	if s.Coloured {

@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"image"
+	"math"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -48,10 +50,30 @@ func Foreground(pty *os.File) (group int, err error) {
 
 func foreground(fd int) (int, error) { return unix.IoctlGetInt(fd, unix.TIOCGPGRP) }
 
-// SetSize resizes a pty. The kernel tells the foreground program if the size changed.
+// SetSize resizes a pty, whose cells keep their size in pixels. The kernel tells the foreground
+// program if the size changed.
 func SetSize(pty *os.File, cols, rows int) error {
+	return changeSize(pty, func(cells, _ *image.Point) { *cells = image.Pt(cols, rows) })
+}
+
+// SetCell gives a pty's cells a size in pixels.
+func SetCell(pty *os.File, size image.Point) error {
+	return changeSize(pty, func(_, cell *image.Point) { *cell = size })
+}
+
+func changeSize(pty *os.File, change func(cells, cell *image.Point)) error {
 	return control(pty, func(fd int) error {
-		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+		old, err := unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ)
+		if err != nil {
+			return err
+		}
+		cells := image.Pt(int(old.Col), int(old.Row))
+		cell := image.Pt(int(old.Xpixel/max(old.Col, 1)), int(old.Ypixel/max(old.Row, 1)))
+		change(&cells, &cell)
+		return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{
+			Col: uint16(cells.X), Row: uint16(cells.Y),
+			Xpixel: uint16(min(cells.X*cell.X, math.MaxUint16)), Ypixel: uint16(min(cells.Y*cell.Y, math.MaxUint16)),
+		})
 	})
 }
 

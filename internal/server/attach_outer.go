@@ -29,14 +29,12 @@ func takeOuter(file *os.File) (outerTerminal, error) {
 	return outerTerminal{tty}, nil
 }
 
-// measure returns the terminal's size, and a cell's in pixels. What it does not say is made up.
+// measure returns the terminal's size, which is made up if need be, and a cell's in pixels, which may be 0.
 func (o outerTerminal) measure() (size vt.Size, cell image.Point) {
 	ws, err := o.Winsize()
 	if err != nil || ws.Col == 0 || ws.Row == 0 {
 		ws = &unix.Winsize{Col: 80, Row: 24}
 	}
-	if cell = image.Pt(int(ws.Xpixel/ws.Col), int(ws.Ypixel/ws.Row)); cell.X == 0 || cell.Y == 0 {
-		cell = image.Pt(10, 20)
-	}
+	cell = image.Pt(int(ws.Xpixel/ws.Col), int(ws.Ypixel/ws.Row))
 	return vt.Size{Cols: min(int(ws.Col), vt.MaxSize.Cols), Rows: min(int(ws.Row), vt.MaxSize.Rows)}, cell
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"image"
 	"io"
 	"sync"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"berth/internal/config"
 	"berth/internal/input"
 	"berth/internal/paint"
+	"berth/internal/picture"
 	"berth/internal/proto"
 	"berth/internal/vt"
 	"berth/terminals"
@@ -35,6 +37,7 @@ type attachment struct {
 	features paint.Features
 	config   *config.Live
 	painter  *paint.Painter
+	pictures *picture.Store
 	program  *tea.Program
 	// refocused has a value after focused has changed.
 	refocused chan struct{}
@@ -46,7 +49,9 @@ type attachment struct {
 	// inFlight counts the events sent to Update and not yet handled, which no key may overtake.
 	inFlight int
 	look     vt.Outer
-	focused  terminals.ID
+	// reportedCell is the terminal's answer to a query for the size of its cells.
+	reportedCell image.Point
+	focused      terminals.ID
 	// ending is set when the model is to get no more input.
 	ending proto.Ending
 }
@@ -61,11 +66,12 @@ type (
 
 func newAttachment(outer outerTerminal, vars []string, options ui.Options) *attachment {
 	a := &attachment{
-		outer: outer, features: paint.Detect(vars), config: options.Config,
+		outer: outer, features: paint.Detect(vars), config: options.Config, pictures: options.Manager.Pictures(),
 		refocused: make(chan struct{}, 1), answered: make(chan struct{}),
 	}
 	options.Size = a.measure()
 	a.painter = paint.New(outer, options.Size, a.features)
+	a.showPictures()
 	// Even without a renderer a program's ticker runs for half a second after each message. At one
 	// frame a second that is a single tick.
 	a.program = tea.NewProgram(a, tea.WithoutRenderer(), tea.WithFPS(1), tea.WithoutSignalHandler(),
@@ -184,15 +190,15 @@ func (a *attachment) read() {
 		if err != nil {
 			return
 		}
-		colored := false
+		learned := false
 		for _, event := range events {
 			if reply, ok := event.(input.Reply); ok {
-				colored = a.learn(reply.Raw) || colored
+				learned = a.learn(reply.Raw) || learned
 			} else if !a.forward(event) {
 				a.program.Send(inputMsg{event})
 			}
 		}
-		if colored {
+		if learned {
 			a.program.Send(lookMsg{})
 		}
 		if !reader.Expecting() {
@@ -201,11 +207,16 @@ func (a *attachment) read() {
 	}
 }
 
-// learn takes a reply, and reports whether it held a colour.
+// learn takes a reply, and reports whether it held a colour or the size of a cell.
 func (a *attachment) learn(reply string) bool {
 	a.painter.Learn(reply)
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if cell, ok := paint.CellSize(reply); ok {
+		a.reportedCell = cell
+		a.measure()
+		return true
+	}
 	return paint.LearnColor(&a.look, reply)
 }
 
@@ -222,7 +233,7 @@ func (a *attachment) forward(event input.Event) bool {
 
 func (a *attachment) measure() vt.Size {
 	size, cell := a.outer.measure()
-	a.look.CellWidth, a.look.CellHeight = cell.X, cell.Y
+	a.noteCell(cell)
 	return size
 }
 
@@ -255,6 +266,7 @@ func (a *attachment) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	}
 	_, cmd := a.model.Update(msg)
+	a.showPictures()
 	return a, cmd
 }
 

@@ -11,6 +11,7 @@ import (
 	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/jobs"
+	"berth/internal/picture"
 	"berth/internal/store"
 	"berth/internal/version"
 	"berth/internal/workspace"
@@ -94,6 +95,6 @@ func (s *Server) settings() terminals.Settings {
 	return terminals.Settings{
 		Shell: c.Shell, LoginShell: c.LoginShell, History: c.History, SaveContents: c.SaveContents,
 		Activation: c.Activation, Emulator: c.Emulator, Scrollback: c.Scrollback, ScrollbackBytes: c.ScrollbackBytes,
-		StartTimeout: c.StartTimeout, IdleTimeout: c.IdleTimeout,
+		StartTimeout: c.StartTimeout, IdleTimeout: c.IdleTimeout, NoPictures: c.Pictures == picture.Off,
 	}
 }

@@ -1,5 +1,7 @@
 package vt
 
+import "berth/internal/picture"
+
 // Size is a screen's extent in cells.
 type Size struct{ Cols, Rows int }
 
@@ -70,6 +72,8 @@ type Cell struct {
 	Link  *Link
 	Style Style
 	Span  Span
+	// Tile is the part of a picture that a blank shows, if any.
+	Tile picture.Tile
 }
 
 // Span says which part of a character a cell holds. A Wide cell is always followed by a Tail.
@@ -88,4 +92,6 @@ type Cursor struct {
 	Visible bool
 	// Shape is the parameter of DECSCUSR; 0 is the outer terminal's own default.
 	Shape uint8
+	// Color is what OSC 12 set, or the default.
+	Color Color
 }

@@ -10,7 +10,7 @@ import (
 //	32  the character in UTF-8, first byte lowest, or the offset of its cluster in the row's clusters
 //	16  the pen: 0 for the default, else one more than its index in the row's pens
 //	 8  the length of the text in bytes; 0 if erased and in a tail
-//	 3  wideCell, tailCell, clusterCell
+//	 4  wideCell, tailCell, clusterCell, and tileCell if the cluster is a picture's tile
 //
 // A character stays in UTF-8 because nearly every one is next copied to the history as UTF-8.
 type cell uint64
@@ -23,6 +23,7 @@ const (
 	wideCell    cell = cell(Wide) << spanShift
 	tailCell    cell = cell(Tail) << spanShift
 	clusterCell cell = 4 << spanShift
+	tileCell    cell = 8 << spanShift
 	oneByte     cell = 1 << sizeShift
 )
 
@@ -45,6 +46,7 @@ func (c cell) char() rune {
 }
 
 func (c cell) isCluster() bool { return c&clusterCell != 0 }
+func (c cell) isTile() bool    { return c&tileCell != 0 }
 func (c cell) size() int       { return int(uint8(c >> sizeShift)) }
 func (c cell) span() Span      { return Span(c & (wideCell | tailCell) >> spanShift) }
 func (c cell) width() int      { return 1 + int(c&wideCell/wideCell) }

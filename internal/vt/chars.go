@@ -7,6 +7,8 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 	"github.com/clipperhouse/uax29/v2/graphemes"
+
+	"berth/internal/picture/kitty"
 )
 
 // traits is what the emulator needs to know of a character: its width in the low two bits, and
@@ -22,6 +24,8 @@ const (
 	// partial is a piece of a Hangul syllable or of a flag. Without one, a single character and one
 	// that follows never join.
 	partial traits = 1 << 4
+	// placeholder stands for a cell of a picture.
+	placeholder traits = 1 << 5
 )
 
 func (t traits) width() int { return int(t & widthBits) }
@@ -45,6 +49,9 @@ func traitsOf(r rune) traits {
 func probe(r rune) traits {
 	if unicode.IsControl(r) {
 		return 0
+	}
+	if r == kitty.Placeholder {
+		return 1 | placeholder
 	}
 	var buf [16]byte
 	joins := func(before string) bool { return oneCluster(utf8.AppendRune(append(buf[:0], before...), r)) }

@@ -8,6 +8,9 @@ func (e *native) control(b byte) {
 	case '\b':
 		e.back(1)
 	case '\t':
+		if e.wrapNext && e.tabWraps && e.autowrap {
+			e.wrap()
+		}
 		e.tab(1)
 	case '\n', '\v', '\f':
 		if e.index(); e.modes.Newline {
@@ -59,7 +62,7 @@ func (e *native) escape(sequence []byte) {
 	case "W": // EPA
 		e.pen.guard = unguarded
 	case "Z": // DECID
-		e.reply(primaryAttributes)
+		e.reportAttributes()
 	case "c": // RIS
 		e.hardReset()
 	case "n": // LS2
@@ -150,7 +153,7 @@ func (e *native) plainCSI(c *csi) {
 		e.repeat(n)
 	case 'c': // DA1
 		if c.params[0] == 0 {
-			e.reply(primaryAttributes)
+			e.reportAttributes()
 		}
 	case 'd': // VPA
 		e.moveTo(e.x, e.addressable().top+n-1)
@@ -192,8 +195,10 @@ func (e *native) intermediateCSI(c *csi) {
 		if c.params[0] <= lastCursorShape {
 			e.cursorShape = uint8(c.params[0])
 		}
-	case "!p", "\"p": // DECSTR; DECSCL, of which only the reset is kept
+	case "!p": // DECSTR
 		e.softReset()
+	case "\"p": // DECSCL
+		e.setLevel(c.params[0])
 	case "\"q": // DECSCA
 		if e.pen.guard = unguarded; c.params[0] == 1 {
 			e.pen.guard, e.guarded = decGuard, true
@@ -215,7 +220,7 @@ func (e *native) intermediateCSI(c *csi) {
 	case "$z": // DECERA
 		e.eraseRectangle(c, spareNone)
 	case "${": // DECSERA
-		e.eraseRectangle(c, decGuard)
+		e.eraseRectangle(c, decGuardAlone)
 	case "'}": // DECIC
 		e.shiftColumns(e.x, n)
 	case "'~": // DECDC
@@ -239,6 +244,8 @@ func (e *native) privateCSI(c *csi) {
 		e.eraseInDisplay(c.params[0], decGuard)
 	case "?K": // DECSEL
 		e.eraseInLine(c.params[0], decGuard)
+	case "?S": // XTSMGRAPHICS
+		e.graphicsAttributes(c)
 	case "?W": // DECST8C
 		if c.params[0] == 5 {
 			e.tabs = e.tabs[:0]
@@ -253,7 +260,7 @@ func (e *native) privateCSI(c *csi) {
 			e.keepPrivateMode(mode, c.final == 's')
 		}
 	case "?n": // DSR
-		e.reportPrivateStatus(c.params[0])
+		e.reportPrivateStatus(c)
 	case ">c": // DA2
 		if c.params[0] == 0 {
 			e.reply(secondaryAttributes)

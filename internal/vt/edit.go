@@ -7,7 +7,9 @@ func (e *native) scrollOff(n int) {
 			e.history.push(r)
 		}
 	}
-	e.scrollUp(e.top, n)
+	if e.scrollUp(e.top, n); e.pictures.overhang != nil && e.bottom == e.size.Rows-1 {
+		e.scrollOverhang(n)
+	}
 }
 
 // scrollUp moves the region's rows from top on up by n.
@@ -97,7 +99,7 @@ func (e *native) shiftColumns(x, n int) {
 	}
 }
 
-// erase blanks the columns of row y from x up to end, but for cells with at least the guard spare.
+// erase blanks the columns of row y from x up to end, but for those that it spares.
 func (e *native) erase(y, x, end int, spare guard) {
 	r := e.rows[y]
 	if end >= e.size.Cols {
@@ -105,7 +107,7 @@ func (e *native) erase(y, x, end int, spare guard) {
 		e.unwrap(y)
 	}
 	for at := x; e.guarded && at < min(end, r.used); at++ {
-		if r.penOf(r.cells[at]).guard >= spare {
+		if spare.spares(r.penOf(r.cells[at]).guard) {
 			r.erase(x, at, e.pen.Bg)
 			x = at + 1
 		}
@@ -146,6 +148,9 @@ func (e *native) eraseInDisplay(which int, spare guard) {
 }
 
 func (e *native) eraseRows(y, end int, spare guard) {
+	if end == e.size.Rows {
+		e.pictures.overhang = nil
+	}
 	for ; y < end; y++ {
 		e.erase(y, 0, e.size.Cols, spare)
 		e.rows[y].marks = [markKinds]uint16{}

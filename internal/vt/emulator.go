@@ -7,11 +7,15 @@
 // A screen is rows (row.go) of 8-byte cells (cell_bits.go). A row that scrolls off becomes a record
 // of UTF-8 and style changes (record.go) in a block (block.go), and the history is a queue of blocks.
 // Resizing rewraps only the screen; a Text rewraps the history when it is first read.
+// A picture is cells too (tile.go), which refer to its pixels in package picture.
 package vt
 
 import (
 	"fmt"
 	"strings"
+
+	"berth/internal/picture"
+	"berth/internal/picture/kitty"
 )
 
 // Emulator is one terminal's screen. It is not safe for concurrent use.
@@ -50,6 +54,7 @@ type Emulator interface {
 	ResetModes()
 	// SetOuter gives the answers to colour and size queries.
 	SetOuter(Outer)
+	Outer() Outer
 	// SetScrollback changes Options.Scrollback and Options.ScrollbackBytes, and drops at once what
 	// they leave no room for.
 	SetScrollback(rows, bytes int)
@@ -122,6 +127,15 @@ type Options struct {
 	ScrollbackBytes int
 	// Version is berth's, for XTVERSION.
 	Version string
+	// Outer stands until SetOuter is called.
+	Outer Outer
+	// Pictures keeps the pixels of the pictures that programs show. Without it they are swallowed.
+	Pictures *picture.Store
+	// PictureFiles is nil unless programs may name a file of this machine for a picture.
+	PictureFiles *kitty.Files
+	// Aside is called inside Write with slow work, and returns when that is done. Meanwhile the
+	// emulator may be used as between two writes. It may be nil.
+	Aside func(work func())
 	// Reply receives answers for the program, and may keep them. It is called inside Write,
 	// and may be nil.
 	Reply func([]byte)
@@ -155,7 +169,7 @@ const (
 )
 
 // Outer describes the terminal that shows the screen. Where a field is zero, queries are answered
-// with xterm's palette, light grey on black, and cells of 8 by 16 pixels.
+// with xterm's palette, light grey on black, and cells of 10 by 20 pixels.
 type Outer struct {
 	// Fg, Bg and Palette hold RGB colours.
 	Fg, Bg                Color

@@ -14,8 +14,8 @@ type codec struct {
 }
 
 // fields lists an emulator's state, other than its size, rows and parser. A new field goes at the
-// end, under a new SaveVersion.
-func (e *native) fields(c *codec) {
+// end, under a new SaveVersion or a new last flag, which in older screens reads as off.
+func (e *native) fields(c *codec, pictures *savedPictures) {
 	for _, cur := range [...]*cursor{&e.cursor, &e.screens[primary].saved, &e.screens[alternate].saved} {
 		c.cursor(cur, e.size)
 	}
@@ -33,7 +33,8 @@ func (e *native) fields(c *codec) {
 	}
 
 	m := &e.modes
-	c.flags(&m.AppCursor, &m.AppKeypad, &m.Newline, &m.BracketedPaste, &m.FocusEvents, &m.ReverseVideo, &m.Synchronized)
+	c.flags(&m.AppCursor, &m.AppKeypad, &m.Newline, &m.BracketedPaste, &m.FocusEvents, &m.ReverseVideo, &m.Synchronized,
+		&m.BackspaceSendsBS)
 	number(c, &m.Mouse, MouseOff, MouseMotion)
 	number(c, &m.MouseFormat, MouseBytes, MousePixels)
 	number(c, &m.ModifyOtherKeys, 0, 2)
@@ -41,7 +42,8 @@ func (e *native) fields(c *codec) {
 		list(c, &e.screens[i].kitty, maxKittyStack, func(flags *uint8) { number(c, flags, 0, allKittyFlags) })
 	}
 	c.flags(&e.autowrap, &e.insert, &e.hideCursor, &e.reverseWrap, &e.reverseWrapAny, &e.sideMargins,
-		&e.allowColumnMode, &e.keepOnColumns, &e.blinkCursor, &e.rectangleAttribute, &e.guarded)
+		&e.allowColumnMode, &e.keepOnColumns, &e.blinkCursor, &e.rectangleAttribute, &e.guarded,
+		&e.sixelInPlace, &e.sixelCursorRight, &e.tabWraps)
 	number(c, &e.savedModes, 0, 1<<len(privateModes)-1)
 	number(c, &e.cursorShape, 0, lastCursorShape)
 	number(c, &e.singleShift, 0, 3)
@@ -55,12 +57,20 @@ func (e *native) fields(c *codec) {
 	c.text(&e.notification.title, maxTitleBytes)
 	c.text(&e.notification.body, maxBodyBytes)
 	c.palette(&e.colors)
-	c.flags(&e.prompt.shown)
+	hasPictures := e.pictures.lastSerial > 0 || len(pictures.names) > 0
+	hasLevel := e.level != 0
+	c.flags(&e.prompt.shown, &hasPictures, &hasLevel)
 	number(c, &e.prompt.redraw, redrawsAll, redrawsNothing)
 	number(c, &e.history.recent, 0, 1<<31-1)
 	if c.version >= 2 {
 		list(c, &e.statuses.records, maxStatusRecords, func(s *Status) { c.status(s, Idle) })
 		c.status(&e.statuses.bar, NoState)
+	}
+	if hasLevel {
+		number(c, &e.level, vt100Level, vt420Level)
+	}
+	if hasPictures {
+		c.pictures(&e.pictures, pictures)
 	}
 }
 
@@ -146,17 +156,24 @@ func (c *codec) cursor(cur *cursor, size Size) {
 }
 
 func (c *codec) palette(p **palette) {
-	present := *p != nil
-	if c.flags(&present); !present {
+	present, hasSpecial := *p != nil, *p != nil
+	if c.flags(&present, &hasSpecial); !present {
 		return
 	}
 	colors := new(palette)
 	if *p != nil {
 		*colors = **p
 	}
-	for i := range colors {
-		if number(c, &colors[i], 0, rgbColor|0xffffff); colors[i] < rgbColor {
-			colors[i] = 0
+	slots := colors.slots[:boldSlot]
+	if hasSpecial {
+		slots = colors.slots[:]
+		for i := range colors.special {
+			c.flags(&colors.special[i])
+		}
+	}
+	for i := range slots {
+		if number(c, &slots[i], 0, rgbColor|0xffffff); slots[i] < rgbColor {
+			slots[i] = 0
 		}
 	}
 	*p = colors

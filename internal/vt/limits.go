@@ -30,6 +30,13 @@ const (
 	// maxClusterBytes holds the longest emoji sequence, of 35 bytes. Further marks are dropped.
 	maxClusterBytes = 64
 
+	// maxPlacements bounds the pictures that are placed, and also those that have an id. The oldest go.
+	maxPlacements = 4096
+	// maxCovering is how many of the newest placements remember what they cover.
+	maxCovering = 16
+	// maxSavedPicture is how much of an unfinished picture a Snapshot holds. A longer one is lost.
+	maxSavedPicture = 64 << 10
+
 	// A full stack forgets its oldest entry.
 	maxTitleStack = 10
 	maxKittyStack = 16

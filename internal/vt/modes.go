@@ -3,13 +3,14 @@ package vt
 // Modes is what a program has asked of its keyboard, mouse and screen.
 // The zero value is a terminal just switched on.
 type Modes struct {
-	AppCursor      bool // DECCKM
-	AppKeypad      bool // DECKPAM
-	Newline        bool // LNM: Enter sends CR LF
-	BracketedPaste bool
-	FocusEvents    bool
-	AltScreen      bool
-	ReverseVideo   bool // DECSCNM
+	AppCursor        bool // DECCKM
+	AppKeypad        bool // DECKPAM
+	BackspaceSendsBS bool // DECBKM
+	Newline          bool // LNM: Enter sends CR LF
+	BracketedPaste   bool
+	FocusEvents      bool
+	AltScreen        bool
+	ReverseVideo     bool // DECSCNM
 	// Synchronized is set while the program is in the middle of drawing a frame (mode 2026).
 	Synchronized bool
 	Mouse        MouseTracking

@@ -31,6 +31,7 @@ type native struct {
 	// savedModes holds what XTSAVE stored, in the order of privateModes.
 	savedModes  uint64
 	cursorShape uint8
+	level       level
 	frames      uint64
 	// singleShift is the character set of the next character alone, or 0.
 	singleShift uint8
@@ -46,6 +47,7 @@ type native struct {
 	notification notification
 	statuses     statuses
 	prompt       prompt
+	pictures     pictures
 }
 
 // The screens.
@@ -85,12 +87,14 @@ type switches struct {
 	sideMargins                     bool // DECLRMM
 	allowColumnMode, keepOnColumns  bool // modes 40 and 95
 	blinkCursor, rectangleAttribute bool // mode 12 and DECSACE
+	sixelInPlace, sixelCursorRight  bool // DECSDM and mode 8452
+	tabWraps                        bool // mode 41
 	// guarded is set once a cell may be protected, so that erasing has to look.
 	guarded bool
 }
 
 func newNative(o Options) *native {
-	e := &native{options: o, size: o.Size.bounded()}
+	e := &native{options: o, outer: o.Outer, size: o.Size.bounded()}
 	e.SetScrollback(o.Scrollback, o.ScrollbackBytes)
 	e.screens[primary].rows = blankRows(e.size)
 	e.hardReset()
@@ -109,12 +113,14 @@ func blankRows(size Size) []*row {
 func (e *native) Write(p []byte) {
 	e.prompt.uncut = nil
 	e.parser.write(e, p)
+	e.holdUnfinished()
 }
 
 func (e *native) Size() Size           { return e.size }
 func (e *native) Frames() uint64       { return e.frames }
 func (e *native) Title() string        { return e.title }
 func (e *native) Dir() string          { return e.dir }
+func (e *native) Outer() Outer         { return e.outer }
 func (e *native) SetOuter(outer Outer) { e.outer = outer }
 
 func (e *native) SetScrollback(rows, bytes int) {
@@ -126,7 +132,11 @@ func (e *native) SetScrollback(rows, bytes int) {
 }
 
 func (e *native) Cursor() Cursor {
-	return Cursor{X: e.x, Y: e.y, Visible: !e.hideCursor, Shape: e.cursorShape}
+	c := Cursor{X: e.x, Y: e.y, Visible: !e.hideCursor, Shape: e.cursorShape}
+	if e.colors != nil {
+		c.Color = e.colors.slots[cursorSlot]
+	}
+	return c
 }
 
 func (e *native) Modes() Modes {
@@ -142,12 +152,13 @@ func (e *native) RowVersion(y int) uint64 { return e.rows[y].currentVersion() }
 func (e *native) ReadRow(y int, dst []Cell) (wrapped bool) {
 	e.rows[y].read(dst)
 	e.colors.apply(dst)
+	e.pictures.tileIndex().apply(e.rows[y], dst)
 	return e.rows[y].wrapped
 }
 
 // Freeze puts the primary screen's text between the history and an alternate screen.
 func (e *native) Freeze(history bool) *Text {
-	t := &Text{cols: e.size.Cols, cursor: e.Cursor(), colors: e.colors, screen: blockOf(e.rows)}
+	t := &Text{cols: e.size.Cols, cursor: e.Cursor(), colors: e.colors, tiles: e.pictures.tileIndex(), screen: blockOf(e.rows)}
 	if history {
 		t.history, t.skip = e.history.snapshot()
 		if hidden := written(e.screens[primary].rows); e.modes.AltScreen && len(hidden) > 0 {
@@ -170,6 +181,7 @@ func written(rows []*row) []*row {
 func (e *native) Compact() {
 	e.history.compact()
 	e.parser.compact()
+	e.sweepPictures()
 }
 
 func (e *native) screen() *screen {
@@ -199,9 +211,10 @@ func (e *native) ResetModes() {
 		e.cursorShape = 0
 	}
 	e.softReset()
-	e.modes, e.switches = Modes{}, switches{autowrap: true, guarded: e.guarded}
+	e.modes, e.switches, e.level = Modes{}, switches{autowrap: true, guarded: e.guarded}, 0
 	e.screens[primary].kitty, e.screens[alternate] = nil, screen{}
-	e.notification = notification{}
+	e.notification, e.pictures.transfer = notification{}, nil
+	e.holdUnfinished()
 	e.EndRunningStatus()
 }
 
@@ -222,13 +235,14 @@ func (e *native) hardReset() {
 	for _, r := range e.rows {
 		r.reset()
 	}
-	e.cursor, e.modes, e.switches = cursor{}, Modes{}, switches{}
+	e.cursor, e.modes, e.switches, e.level = cursor{}, Modes{}, switches{}, 0
 	e.softReset()
 	e.tabs = nil
 	e.resizeTabs()
 	e.savedModes, e.cursorShape, e.lastChar, e.history.recent = 0, 0, 0, 0
 	e.titleStack, e.colors, e.notification, e.prompt = nil, nil, notification{}, prompt{}
 	e.ReportStatus(Status{})
+	e.resetPictures()
 	e.erasures++
 }
 

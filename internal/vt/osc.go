@@ -19,8 +19,10 @@ func (e *native) osc(data []byte, terminator string) {
 	switch command {
 	case 0, 2:
 		e.setTitle(printable(args, maxTitleBytes))
-	case 4:
-		e.indexedColors(args, terminator)
+	case 4, 5:
+		e.numberedColors(command, args, terminator)
+	case 6, 106:
+		e.useSpecialColors(args)
 	case 7:
 		e.setDir(args)
 	case 8:
@@ -39,8 +41,8 @@ func (e *native) osc(data []byte, terminator string) {
 		e.setClipboard(args)
 	case 99:
 		e.kittyNotification(args)
-	case 104:
-		e.resetIndexedColors(args)
+	case 104, 105:
+		e.resetNumberedColors(args, command == 105)
 	case 110, 111, 112:
 		e.setColors(foregroundSlot+command-110, foregroundSlot+command-109, 0)
 	case 133:

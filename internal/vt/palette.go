@@ -6,17 +6,37 @@ import (
 	"strings"
 )
 
-// The colours that follow the 256 indexed ones, in the order of OSC 10, 11 and 12.
+// The colours that follow the 256 indexed ones, in the order of OSC 10, 11 and 12, and then
+// xterm's special colours, in the order of OSC 5.
 const (
 	foregroundSlot = 256 + iota
 	backgroundSlot
 	cursorSlot
+	boldSlot
+	underlineSlot
+	blinkSlot
+	reverseSlot
+	italicSlot
 	paletteSlots
 )
 
 // palette holds the colours that a program has redefined, and 0 for the rest. It is replaced,
 // never changed, so that snapshots can share it. nil means that there are none.
-type palette [paletteSlots]Color
+type palette struct {
+	slots [paletteSlots]Color
+	// special says which of the special colours are in use.
+	special [paletteSlots - boldSlot]bool
+}
+
+// foreground returns the colour of text that has none of its own.
+func (p *palette) foreground(s *Style) Color {
+	for i, has := range [...]bool{s.Attrs&Bold != 0, s.Underline != NoUnderline, s.Attrs&Blink != 0, s.Attrs&Reverse != 0, s.Attrs&Italic != 0} {
+		if has && p.special[i] && p.slots[boldSlot+i] != 0 {
+			return p.slots[boldSlot+i]
+		}
+	}
+	return p.slots[foregroundSlot]
+}
 
 // apply gives cells the redefined colours, which so affect this terminal alone.
 func (p *palette) apply(cells []Cell) {
@@ -25,28 +45,33 @@ func (p *palette) apply(cells []Cell) {
 	}
 	lookUp := func(c, def Color) Color {
 		if i, ok := c.Index(); ok {
-			return cmp.Or(p[i], c)
+			return cmp.Or(p.slots[i], c)
 		}
 		return cmp.Or(c, def)
 	}
 	for x := range cells {
 		s := &cells[x].Style
-		s.Fg, s.Bg = lookUp(s.Fg, p[foregroundSlot]), lookUp(s.Bg, p[backgroundSlot])
+		s.Fg, s.Bg = lookUp(s.Fg, p.foreground(s)), lookUp(s.Bg, p.slots[backgroundSlot])
 		s.UnderlineColor = lookUp(s.UnderlineColor, 0)
 	}
 }
 
 // setColors redefines the slots from first up to end; 0 gives them back their defaults.
 func (e *native) setColors(first, end int, c Color) {
+	e.changePalette(func(p *palette) {
+		for slot := first; slot < end; slot++ {
+			p.slots[slot] = c
+		}
+	})
+}
+
+func (e *native) changePalette(change func(*palette)) {
 	var next palette
 	if e.colors != nil {
 		next = *e.colors
 	}
 	before := next
-	for slot := first; slot < end; slot++ {
-		next[slot] = c
-	}
-	if next == before {
+	if change(&next); next == before {
 		return
 	}
 	if e.colors = &next; next == (palette{}) {
@@ -68,13 +93,13 @@ var xtermColors = [16]Color{
 // color returns the RGB value that a slot is shown in, as far as that is known.
 func (e *native) color(slot int) Color {
 	switch {
-	case e.colors != nil && e.colors[slot] != 0:
-		return e.colors[slot]
+	case e.colors != nil && e.colors.slots[slot] != 0:
+		return e.colors.slots[slot]
 	case slot == foregroundSlot:
 		return cmp.Or(e.outer.Fg, rgbColor|xtermColors[7])
 	case slot == backgroundSlot:
 		return cmp.Or(e.outer.Bg, rgbColor|xtermColors[0])
-	case slot == cursorSlot:
+	case slot >= cursorSlot:
 		return e.color(foregroundSlot)
 	case slot < 16:
 		return cmp.Or(e.outer.Palette[slot], rgbColor|xtermColors[slot])
@@ -96,11 +121,33 @@ func (e *native) colorCommand(slot int, name, spec, terminator string) {
 	}
 }
 
-// indexedColors is OSC 4: pairs of an index and a colour.
-func (e *native) indexedColors(args, terminator string) {
+// slotOf returns the slot that a number names: in OSC 5 a special colour, and in OSC 4 an indexed
+// one or, after those, a special one.
+func slotOf(number string, special bool) (slot, n int, ok bool) {
+	const indexed = 256
+	parsed, err := strconv.ParseUint(number, 10, 16)
+	if slot = int(parsed); special {
+		slot += boldSlot
+	} else if slot >= indexed {
+		slot += boldSlot - indexed
+	}
+	return slot, int(parsed), err == nil && slot < paletteSlots
+}
+
+// numberedColors is OSC 4 and 5: pairs of a number and a colour.
+func (e *native) numberedColors(command int, args, terminator string) {
 	for pair := strings.Split(args, ";"); len(pair) >= 2; pair = pair[2:] {
-		if i, err := strconv.ParseUint(pair[0], 10, 8); err == nil {
-			e.colorCommand(int(i), "4;"+strconv.Itoa(int(i)), pair[1], terminator)
+		if slot, n, ok := slotOf(pair[0], command == 5); ok {
+			e.colorCommand(slot, strconv.Itoa(command)+";"+strconv.Itoa(n), pair[1], terminator)
+		}
+	}
+}
+
+// useSpecialColors is OSC 6 and 106: pairs of a number and whether that colour is used.
+func (e *native) useSpecialColors(args string) {
+	for pair := strings.Split(args, ";"); len(pair) >= 2; pair = pair[2:] {
+		if _, n, ok := slotOf(pair[0], true); ok {
+			e.changePalette(func(p *palette) { p.special[n] = pair[1] != "0" })
 		}
 	}
 }
@@ -108,21 +155,23 @@ func (e *native) indexedColors(args, terminator string) {
 // dynamicColors is OSC 10, 11 and 12. Each further argument is for the next of them.
 func (e *native) dynamicColors(command int, args, terminator string) {
 	for spec := range strings.SplitSeq(args, ";") {
-		if slot := foregroundSlot + command - 10; slot < paletteSlots {
+		if slot := foregroundSlot + command - 10; slot <= cursorSlot {
 			e.colorCommand(slot, strconv.Itoa(command), spec, terminator)
 		}
 		command++
 	}
 }
 
-// resetIndexedColors is OSC 104.
-func (e *native) resetIndexedColors(args string) {
-	if args == "" {
+// resetNumberedColors is OSC 104 and 105.
+func (e *native) resetNumberedColors(args string, special bool) {
+	if args == "" && special {
+		e.setColors(boldSlot, paletteSlots, 0)
+	} else if args == "" {
 		e.setColors(0, foregroundSlot, 0)
 	}
-	for index := range strings.SplitSeq(args, ";") {
-		if i, err := strconv.ParseUint(index, 10, 8); err == nil {
-			e.setColors(int(i), int(i)+1, 0)
+	for number := range strings.SplitSeq(args, ";") {
+		if slot, _, ok := slotOf(number, special); ok {
+			e.setColors(slot, slot+1, 0)
 		}
 	}
 }

@@ -3,9 +3,11 @@ package vt
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"berth/internal/picture"
 )
 
-// performer acts on what a parser finds. It must not keep the bytes that it is given.
+// performer acts on what a parser finds. Unless it says so, it must not keep the bytes that it is given.
 type performer interface {
 	// text prints up to the first control or unfinished character, and returns the bytes taken.
 	text(p []byte) int
@@ -16,6 +18,8 @@ type performer interface {
 	// osc is told which terminator was used, since a reply ends with the same.
 	osc(data []byte, terminator string)
 	dcs(data []byte)
+	// picture is given a string from its ESC on, and may keep it.
+	picture(held []byte)
 }
 
 const (
@@ -83,7 +87,9 @@ func (p *parser) unfinished() (out []byte) {
 	case p.inner != nil && len(p.inner.unfinished()) > 0:
 		out = append(p.unfinishedPassthrough(), stringTerminator...)
 	}
-	if p.state != ground {
+	if p.inPicture() && len(p.held) > maxSavedPicture {
+		out = append(out, p.ignoredString()...)
+	} else if p.state != ground {
 		out = append(out, p.held...)
 	}
 	if p.state == inStringEscape {
@@ -189,6 +195,8 @@ func (p *parser) stringLimit() int {
 	switch {
 	case bytes.HasPrefix(p.held, []byte("\x1b]52;")):
 		return maxClipboardBytes
+	case isPicture(p.held):
+		return picture.MaxEncodedBytes
 	case p.held[1] == ']':
 		return maxOSCBytes
 	}
@@ -206,6 +214,9 @@ func (p *parser) resumeString(to performer, data []byte) int {
 	// The limit depends on how the string starts, so it is asked for again once it is reached.
 	for rest := data[:n]; len(rest) > 0 && len(p.held) <= p.stringLimit(); {
 		room := min(len(rest), p.stringLimit()+1-len(p.held))
+		if len(p.held)+room > cap(p.held) { // doubling copies a large picture less often than append
+			p.held = append(make([]byte, 0, min(2*len(p.held), p.stringLimit())+room), p.held...)
+		}
 		p.held, rest = append(p.held, rest[:room]...), rest[room:]
 	}
 	if n == len(data) {
@@ -235,12 +246,43 @@ func (p *parser) deliverString(to performer, terminator string) {
 	p.state = ground
 	switch {
 	case len(p.held) > p.stringLimit():
+		p.held = nil
+	case isPicture(p.held):
+		held := p.held
+		p.held = nil
+		to.picture(held)
 	case p.held[1] == ']':
 		to.osc(p.held[2:], terminator)
 	case p.held[1] == 'P':
 		to.dcs(p.held[2:])
 	}
 }
+
+func (p *parser) inPicture() bool {
+	return (p.state == inString || p.state == inStringEscape) && isPicture(p.held)
+}
+
+// pictureBytes returns how much is held of pictures that have yet to end.
+func (p *parser) pictureBytes() (n int) {
+	for ; p != nil; p = p.inner {
+		if p.inPicture() {
+			n += len(p.held)
+		}
+	}
+	return n
+}
+
+// dropPicture frees those bytes, and has the rest of their strings ignored.
+func (p *parser) dropPicture() {
+	for ; p != nil; p = p.inner {
+		if p.inPicture() {
+			p.held = p.ignoredString()
+		}
+	}
+}
+
+// ignoredString returns the start of a string that means nothing and ends as the present one does.
+func (p *parser) ignoredString() []byte { return []byte{esc, p.held[1], '?'} }
 
 // csi is a control sequence.
 type csi struct {

@@ -66,6 +66,10 @@ func (e *native) print(char rune) {
 	if t&(extends|follows) != 0 && e.join(char, t) || t.width() == 0 {
 		return
 	}
+	if t&placeholder != 0 {
+		e.printPlaceholder()
+		return
+	}
 	r := e.makeRoom(t.width())
 	r.put(e.x, charCell(char)|r.intern(&e.pen), t.width())
 	e.advance(t.width())
@@ -125,6 +129,10 @@ func (e *native) join(char rune, t traits) bool {
 		return false
 	}
 	old := r.cells[x]
+	if old.isTile() {
+		r.markPlaceholder(x, char)
+		return t.width() == 0
+	}
 	if t&follows != 0 && !old.isCluster() && traitsOf(old.char())&partial == 0 && !isJamo(char) {
 		return false
 	}

@@ -33,6 +33,7 @@ func (e *native) shellMark(args string) {
 			return // a right-hand or continuation prompt
 		}
 		e.EndRunningStatus() // also that of a program that died on the alternate screen
+		e.pictures.transfer = nil
 	}
 	if e.modes.AltScreen {
 		return

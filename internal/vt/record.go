@@ -36,6 +36,7 @@ const (
 	opGap                       // a count: that many spaces stand for erased cells
 	opFill                      // a pen, for erased cells up to the right edge
 	opMark                      // a kind of mark and its column
+	opTiles                     // a count and a tile: that many spaces stand for it and those to its right
 )
 
 // encodeRow appends a row's text and ops to the buffers, and returns them with its width.
@@ -67,6 +68,13 @@ func encodeRow(text, ops []byte, r *row) (_, _ []byte, width int) {
 				text = append(text, ' ')
 			}
 			ops = binary.AppendUvarint(ops, uint64(x-start))
+		case c.isTile():
+			op(opTiles)
+			first, start := tileOf(r.cluster(c)), x
+			for ; x < len(cells) && cells[x]&(penBits|tileCell) == bits|tileCell && tileOf(r.cluster(cells[x])) == first.right(x-start); x++ {
+				text = append(text, ' ')
+			}
+			ops = first.append(binary.AppendUvarint(ops, uint64(x-start)))
 		case c.isCluster():
 			op(opCluster + opKind(c.width()-1))
 			ops = append(ops, byte(c.size()))
@@ -215,6 +223,12 @@ func (rec record) decode(r *row) {
 			for range done - at {
 				put(0, 1)
 			}
+		case opTiles:
+			done = min(at+in.number(), len(rec.text))
+			first := tileOf(in.take(tileBytes))
+			for i := range min(done-at, r.cols-r.used) {
+				put(r.addTile(first.right(i)), 1)
+			}
 		case opFill:
 			fill := in.pen()
 			r.fill(r.used, r.cols, 0, &fill)
@@ -223,4 +237,5 @@ func (rec record) decode(r *row) {
 		}
 	}
 	chars(rec.text[done:])
+	r.uncut()
 }

@@ -10,12 +10,19 @@ import (
 
 // No reply holds text that a program chose, except in hex: output could otherwise type a command.
 const (
-	// A VT420 with selective erase, side margins, colour, rectangles and a clipboard.
-	primaryAttributes = "\x1b[?64;6;21;22;28;52c"
 	// Programs read the number as xterm's patch level, and use newer mouse and key reports by it.
 	secondaryAttributes = "\x1b[>41;390;0c"
 	tertiaryAttributes  = "\x1bP!|00000000\x1b\\"
 )
+
+// reportAttributes names a VT420 with sixel, selective erase, side margins, colour, rectangles and a clipboard.
+func (e *native) reportAttributes() {
+	sixel := ""
+	if e.takesPictures() {
+		sixel = "4;"
+	}
+	e.reply("\x1b[?64;%s6;21;22;28;52c", sixel)
+}
 
 func (e *native) reportStatus(what int) {
 	switch area := e.addressable(); what {
@@ -26,8 +33,8 @@ func (e *native) reportStatus(what int) {
 	}
 }
 
-func (e *native) reportPrivateStatus(what int) {
-	switch area := e.addressable(); what {
+func (e *native) reportPrivateStatus(c *csi) {
+	switch area := e.addressable(); c.params[0] {
 	case 6:
 		e.reply("\x1b[?%d;%d;1R", max(e.y-area.top, 0)+1, max(e.x-area.left, 0)+1)
 	case 15: // no printer
@@ -36,6 +43,18 @@ func (e *native) reportPrivateStatus(what int) {
 		e.reply("\x1b[?21n")
 	case 26: // a North American keyboard, ready
 		e.reply("\x1b[?27;1;0;0n")
+	case 53, 55: // DEC's locator is not there, whatever xterm's mouse modes report
+		e.reply("\x1b[?53n")
+	case 56:
+		e.reply("\x1b[?57;0n")
+	case 62: // no room for macros
+		e.reply("\x1b[0*{")
+	case 63: // so their checksum is 0
+		e.reply("\x1bP%d!~0000\x1b\\", c.arg(1, 0))
+	case 75: // no errors on the line
+		e.reply("\x1b[?70n")
+	case 85: // one session
+		e.reply("\x1b[?83n")
 	case 996: // 1 for a dark background, 2 for a light one
 		r, g, b, _ := e.color(backgroundSlot).RGB()
 		e.reply("\x1b[?997;%dn", 1+(299*int(r)+587*int(g)+114*int(b))/128000)
@@ -68,7 +87,9 @@ func (e *native) reportANSIMode(mode int) {
 	case mode >= 1 && mode <= 19:
 		state = modeAlwaysReset
 	}
-	e.reply("\x1b[%d;%d$y", mode, state)
+	if e.level.has(vt320Level) {
+		e.reply("\x1b[%d;%d$y", mode, state)
+	}
 }
 
 func (e *native) reportPrivateMode(mode int) {
@@ -76,13 +97,19 @@ func (e *native) reportPrivateMode(mode int) {
 	switch {
 	case slices.Contains(privateModes[:], mode):
 		state = modeState(e.privateMode(mode))
-	case mode == 2 || mode == 8 || mode == 2027: // not a VT52; keys repeat; grapheme clusters
+	case mode == 2 || mode == 8 || mode == 1070 || mode == 2027: // not a VT52; keys repeat; a palette for each sixel; clusters
 		state = modeAlwaysSet
-	case mode == 3 || mode == 4 || mode == 67: // 132 columns; smooth scrolling; backspace sends BS
+	case slices.Contains(absentModes[:], mode):
 		state = modeAlwaysReset
 	}
-	e.reply("\x1b[?%d;%d$y", mode, state)
+	if e.level.has(vt320Level) {
+		e.reply("\x1b[?%d;%d$y", mode, state)
+	}
 }
+
+// absentModes are those of DEC's terminals that berth lacks: 132 columns, smooth scrolling, two for
+// printing, three for right-to-left text, national sets, three for panning, and three for the keyboard and the line.
+var absentModes = [...]int{3, 4, 18, 19, 34, 35, 36, 42, 60, 61, 64, 68, 73, 81}
 
 // reportTabs is DECTABSR.
 func (e *native) reportTabs() {
@@ -98,7 +125,7 @@ func (e *native) reportTabs() {
 // windowOperation reports sizes and keeps the title stack. A program cannot move or resize the
 // window, or read its title.
 func (e *native) windowOperation(c *csi) {
-	width, height := cmp.Or(e.outer.CellWidth, 8), cmp.Or(e.outer.CellHeight, 16)
+	width, height := e.outer.Cell().X, e.outer.Cell().Y
 	const iconOnly = 1
 	switch op := c.params[0]; {
 	case op == 11:
@@ -144,7 +171,9 @@ func (e *native) setting(name string) (params string, ok bool) {
 	case " q":
 		return fmt.Sprint(e.cursorShape), true
 	case "\"p":
-		return "64;1", true
+		return fmt.Sprintf("6%d;1", cmp.Or(e.level, vt420Level)), true
+	case "$}", "$~": // there is no status line
+		return "0", true
 	case "\"q":
 		return fmt.Sprint(int(e.pen.guard & decGuard)), true
 	case "*x":

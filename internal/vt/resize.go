@@ -19,6 +19,7 @@ func (e *native) Resize(size Size) {
 	}
 	e.screens[alternate].saved.keepWithin(size)
 	e.size, e.rows = size, e.screen().rows
+	e.pictures.overhang = nil
 	e.resetMargins()
 	e.resizeTabs()
 }

@@ -7,6 +7,8 @@ import (
 	"hash/crc32"
 	"slices"
 	"unicode/utf8"
+
+	"berth/internal/picture"
 )
 
 // The errors of Restore and Assemble.
@@ -59,11 +61,15 @@ func load(o Options, version int, body []byte) (Emulator, error) {
 	if c.size(&o.Size); in.bad {
 		return nil, ErrDamaged
 	}
+	if o.Kind == VT10x {
+		o.Pictures = nil
+	}
 	e := newNative(o)
-	e.fields(c)
+	var pictures savedPictures
+	e.fields(c, &pictures)
 	e.loadScreens(in)
 	unfinished := in.sized()
-	e.history.load(in, version)
+	e.restorePictures(pictures, e.loadBlobs(in, version))
 	if in.bad || len(in.rest) > 0 {
 		return nil, ErrDamaged
 	}
@@ -106,15 +112,22 @@ func (e *native) loadScreens(in *reader) {
 	e.rows = e.screen().rows
 }
 
-func (h *history) load(in *reader, version int) {
+// loadBlobs fills the history, and returns the images by their numbers.
+func (e *native) loadBlobs(in *reader, version int) map[uint32]*picture.Image {
+	h, images := &e.history, map[uint32]*picture.Image{}
 	h.recent = min(h.recent, h.maxLines)
 	for left := in.number(); left > 0 && !in.bad; left-- {
-		if version >= 2 && blobKind(in.byte()) != historyBlob {
-			in.bad = true
+		kind := historyBlob
+		if version >= 2 {
+			kind = blobKind(in.byte())
+		}
+		if kind == pictureBlob {
+			e.loadImage(in, images)
+			continue
 		}
 		b, records := in.block(true)
 		switch {
-		case len(records) == 0:
+		case kind != historyBlob || len(records) == 0:
 			in.bad = true
 		case h.maxLines == 0:
 		case version == 1 && left == 1: // it was the tail
@@ -126,6 +139,7 @@ func (h *history) load(in *reader, version int) {
 			h.append(b)
 		}
 	}
+	return images
 }
 
 // maxPackedBlock is more than a full block and a row with a different link in every cell.

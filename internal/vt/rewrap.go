@@ -40,12 +40,23 @@ func (w *rewrapper) add(src *row, anchors ...*anchor) {
 			width--
 		}
 	}
+	// A picture at the end of a line is cut, since its rows must stay under one another.
+	uncuttable, whole := width, width
+	if !src.wrapped {
+		uncuttable = src.lastRun(width)
+	}
 	for from := 0; ; {
 		n := min(width-from, w.cols-w.x)
 		if n > 0 && src.cells[from+n-1]&wideCell != 0 {
 			n--
 		}
 		w.out.copyFrom(w.x, src, from, n)
+		if from+n > uncuttable {
+			last, _ := src.tileAt(whole - 1)
+			width = from + n
+			w.out.cutAfter(w.x+n-1, whole-width+int(last.cut))
+			w.out.uncut()
+		}
 		done := from+n == width
 		// moved gives the new column of an old one, if it lies in this piece.
 		moved := func(col int) (int, bool) {

@@ -21,7 +21,12 @@ const (
 	isoGuard        // SPA: ordinary erasures too
 	// spareNone is above every cell's guard, for the erasures that nothing stops.
 	spareNone
+	// decGuardAlone is for DECSERA, which unlike the other selective erasures ignores SPA.
+	decGuardAlone
 )
+
+// spares reports whether an erasure leaves a cell that has a guard.
+func (spare guard) spares(g guard) bool { return g >= spare || spare == decGuardAlone && g == decGuard }
 
 // row is one line of a screen. It owns its pens and clusters, so rows move freely, nothing is
 // hashed, and a program that uses a million styles costs no more than one that uses ten.
@@ -139,7 +144,7 @@ func (r *row) tidyClusters() {
 	for x, c := range r.cells[:r.used] {
 		if c.isCluster() {
 			r.cells[x] = c>>penShift<<penShift | cell(len(kept))
-			kept = r.appendText(kept, c)
+			kept = append(kept, r.cluster(c)...)
 		}
 	}
 	r.clusters = kept
@@ -151,6 +156,9 @@ func (r *row) cluster(c cell) []byte { return r.clusters[uint32(c):][:c.size()] 
 // appendText appends a cell's text, and may write to four bytes of dst's spare capacity.
 func (r *row) appendText(dst []byte, c cell) []byte {
 	if c.isCluster() {
+		if c.isTile() {
+			return append(dst, ' ')
+		}
 		return append(dst, r.cluster(c)...)
 	}
 	return binary.LittleEndian.AppendUint32(dst, uint32(c))[:len(dst)+c.size()]
@@ -238,7 +246,7 @@ func (r *row) copyFrom(x int, src *row, from, n int) {
 			srcPen, dstPen = c&penBits, r.intern(&p)
 		}
 		if c.isCluster() {
-			c = c&wideCell | r.addCluster(src.cluster(c))
+			c = c&(wideCell|tileCell) | r.addCluster(src.cluster(c))
 		}
 		r.cells[x+i] = c&^penBits | dstPen
 	}
@@ -305,7 +313,7 @@ func (r *row) read(dst []Cell) {
 	var buf [512]byte
 	scratch := buf[:0]
 	for _, c := range cells {
-		if c.size() > 1 || c.isCluster() {
+		if (c.size() > 1 || c.isCluster()) && !c.isTile() {
 			scratch = r.appendText(scratch, c)
 		}
 	}
@@ -320,7 +328,9 @@ func (r *row) read(dst []Cell) {
 		*out = Cell{Style: p.Style, Link: p.link, Span: c.span()}
 		switch size := c.size(); {
 		case size > 1 || c.isCluster():
-			out.Text, text = text[:size], text[size:]
+			if !c.isTile() {
+				out.Text, text = text[:size], text[size:]
+			}
 		case byte(c) > ' ':
 			out.Text = printableASCII[byte(c)-' ':][:1]
 		}

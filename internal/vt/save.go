@@ -21,6 +21,7 @@ type Snapshot struct {
 	state    []byte
 	tail     block
 	sealed   []block
+	images   []Blob
 	erasures uint64
 }
 
@@ -37,21 +38,25 @@ var lastSerial atomic.Uint64
 // blobKind is the first byte of a blob.
 type blobKind uint8
 
-const historyBlob blobKind = 0
+const (
+	historyBlob blobKind = iota
+	pictureBlob
+)
 
 func (e *native) Save() func() []byte { return e.Snapshot().encode }
 
 func (e *native) Snapshot() *Snapshot {
 	c := &codec{version: SaveVersion}
 	c.size(&e.size)
-	e.fields(c)
+	pictures, images := e.snapshotPictures()
+	e.fields(c, &pictures)
 	for _, s := range e.screens {
 		c.out = appendBlock(c.out, blockOf(s.rows))
 	}
 	blocks, _ := e.history.snapshot()
 	return &Snapshot{
 		state: appendSized(c.out, e.parser.unfinished()),
-		tail:  e.history.tail, sealed: blocks[:len(e.history.full)], erasures: e.erasures,
+		tail:  e.history.tail, sealed: blocks[:len(e.history.full)], images: images, erasures: e.erasures,
 	}
 }
 
@@ -70,7 +75,7 @@ func (s *Snapshot) Live() []byte {
 	return append(binary.AppendUvarint(append(out, 0), uint64(s.tail.cols)), s.state...)
 }
 
-// Blobs returns the full blocks of the history, oldest first. Their Append is for one goroutine.
+// Blobs returns the full blocks of the history and then the pictures, oldest first. Their Append is for one goroutine.
 func (s *Snapshot) Blobs() []Blob {
 	blobs := make([]Blob, len(s.sealed))
 	var scratch []byte
@@ -81,12 +86,12 @@ func (s *Snapshot) Blobs() []Blob {
 			return appendBlock(append(dst, byte(historyBlob)), b)
 		}}
 	}
-	return blobs
+	return append(blobs, s.images...)
 }
 
 func (s *Snapshot) encode() []byte {
 	out := append(binary.AppendUvarint([]byte(SaveMagic), SaveVersion), s.Live()...)
-	out = binary.AppendUvarint(out, uint64(len(s.sealed)))
+	out = binary.AppendUvarint(out, uint64(len(s.sealed)+len(s.images)))
 	for _, blob := range s.Blobs() {
 		out = blob.Append(out)
 	}

@@ -240,7 +240,7 @@ func (t *Text) cellAt(n, offset int) (at Position, width int) {
 	for ; at.Col < r.used; at.Col += width {
 		c := r.cells[at.Col]
 		width = c.width()
-		if offset -= max(c.size(), 1); offset < 0 {
+		if offset -= max(len(r.appendText(nil, c)), 1); offset < 0 {
 			break
 		}
 	}

@@ -7,6 +7,28 @@ import "slices"
 var privateModes = [...]int{
 	1, 5, 6, 7, 9, 12, 25, 40, 45, 47, 66, 69, 95,
 	1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 1045, 1047, 1049, 2004, 2026,
+	80, 8452, 41, 67,
+}
+
+// level is the terminal that a program has asked for with DECSCL, or 0 for all that berth has.
+type level uint8
+
+const (
+	vt100Level level = 1 + iota
+	_
+	vt320Level
+	vt420Level
+	vt520Level
+)
+
+// has reports whether what came with a level is available.
+func (l level) has(since level) bool { return l == 0 || l >= since }
+
+// setLevel is DECSCL. Replies keep their 7-bit form.
+func (e *native) setLevel(model int) {
+	if e.softReset(); model > 60 && model <= 60+int(vt520Level) {
+		e.level = level(model-60) % vt520Level
+	}
 }
 
 func (e *native) ansiMode(mode int) *bool {
@@ -34,12 +56,18 @@ func (e *native) privateSwitch(mode int) *bool {
 		return &e.blinkCursor
 	case 40:
 		return &e.allowColumnMode
+	case 41:
+		return &e.tabWraps
 	case 45:
 		return &e.reverseWrap
 	case 66:
 		return &e.modes.AppKeypad
+	case 67:
+		return &e.modes.BackspaceSendsBS
 	case 69:
 		return &e.sideMargins
+	case 80:
+		return &e.sixelInPlace
 	case 95:
 		return &e.keepOnColumns
 	case 1004:
@@ -50,6 +78,8 @@ func (e *native) privateSwitch(mode int) *bool {
 		return &e.modes.BracketedPaste
 	case 2026:
 		return &e.modes.Synchronized
+	case 8452:
+		return &e.sixelCursorRight
 	}
 	return nil
 }
@@ -74,6 +104,9 @@ func (e *native) privateMode(mode int) bool {
 }
 
 func (e *native) setPrivateMode(mode int, set bool) {
+	if mode == 69 && !e.level.has(vt420Level) || mode == 95 && !e.level.has(vt520Level) {
+		return
+	}
 	if mode == 2026 && !set && e.modes.Synchronized {
 		e.frames++
 	}
@@ -143,7 +176,7 @@ func (e *native) showScreen(alt bool) {
 	} else if !alt && e.modes.AltScreen {
 		e.erasures++
 	}
-	e.modes.AltScreen = alt
+	e.modes.AltScreen, e.pictures.overhang = alt, nil
 	if e.screen().rows == nil {
 		e.screen().rows = blankRows(e.size)
 	}

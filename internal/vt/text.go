@@ -13,6 +13,7 @@ type Text struct {
 	cols   int
 	cursor Cursor
 	colors *palette
+	tiles  tileIndex
 	// history is as the emulator left it: at any width, and with skip lines too many at its start.
 	history []block
 	skip    int
@@ -23,6 +24,8 @@ type Text struct {
 	layOut sync.Once
 	blocks []block
 	firsts []int
+	// top is the number of the screen's first row.
+	top int
 	// pages holds the blocks opened last; two serve a view that lies across a boundary.
 	pages [2]atomic.Pointer[numberedPage]
 }
@@ -54,13 +57,17 @@ const (
 
 func (t *Text) index() []int {
 	t.layOut.Do(func() {
-		t.blocks = append(rewrapBlocks(t.history, t.skip, t.cols), t.screen)
-		t.firsts = make([]int, len(t.blocks)+1)
-		for i, b := range t.blocks {
-			t.firsts[i+1] = t.firsts[i] + b.rows
-		}
+		t.setBlocks(append(rewrapBlocks(t.history, t.skip, t.cols), t.screen))
+		t.top = t.firsts[len(t.blocks)-1]
 	})
 	return t.firsts
+}
+
+func (t *Text) setBlocks(blocks []block) {
+	t.blocks, t.firsts = blocks, make([]int, len(blocks)+1)
+	for i, b := range blocks {
+		t.firsts[i+1] = t.firsts[i] + b.rows
+	}
 }
 
 // Len returns the number of rows.
@@ -70,7 +77,10 @@ func (t *Text) Len() int {
 }
 
 // Top returns the number of the screen's first row.
-func (t *Text) Top() int { return t.Len() - t.screen.rows }
+func (t *Text) Top() int {
+	t.index()
+	return t.top
+}
 
 // Cols returns the width of the rows.
 func (t *Text) Cols() int { return t.cols }
@@ -111,6 +121,7 @@ func (t *Text) ReadRow(i int, dst []Cell) (wrapped bool) {
 	r := t.row(i)
 	r.read(dst)
 	t.colors.apply(dst)
+	t.tiles.apply(r, dst)
 	return r.wrapped
 }
 

@@ -38,7 +38,7 @@ type vt10xRow struct {
 
 // newVT10x takes over from a native emulator.
 func newVT10x(from *native) *vt10xEmulator {
-	from.history = history{}
+	from.history, from.options.Pictures = history{}, nil
 	e := &vt10xEmulator{native: from}
 	e.restart()
 	return e
@@ -90,6 +90,7 @@ func (e *vt10xEmulator) syncRows() {
 func (e *vt10xEmulator) Write(p []byte) {
 	e.prompt.uncut = nil
 	e.parser.write(e, p)
+	e.holdUnfinished()
 	e.syncCursor()
 }
 

@@ -3,6 +3,7 @@ package process
 
 import (
 	"cmp"
+	"image"
 	"slices"
 	"time"
 
@@ -69,6 +70,15 @@ func (p *Process) resize(current func() vt.Size, lessCols int) {
 		if size := current(); s.Started() {
 			s.Narrowed = lessCols > 0
 			_ = proc.SetSize(s.Pty, size.Cols-lessCols, size.Rows) // it fails only once the pty is closed
+		}
+	})
+}
+
+// SetCell gives the pty's cells a size in pixels, which is read as Resize reads its own.
+func (p *Process) SetCell(current func() image.Point) {
+	p.Change(func(s *Shell) {
+		if s.Started() {
+			_ = proc.SetCell(s.Pty, current()) // it fails only once the pty is closed
 		}
 	})
 }

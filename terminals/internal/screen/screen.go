@@ -2,6 +2,8 @@
 package screen
 
 import (
+	"cmp"
+	"image"
 	"slices"
 	"sync"
 
@@ -59,7 +61,6 @@ func (s *Screen) try(f func(vt.Emulator)) (ok bool) {
 		options.Size = size
 		s.emulator = vt.New(options)
 		s.reports = addReport(s.reports, vt.Status{})
-		s.emulator.SetOuter(s.outer)
 		s.emulator.Write([]byte("berth: this screen was reset after an internal error\r\n"))
 	}()
 	f(s.emulator)
@@ -82,6 +83,13 @@ func (s *Screen) options() vt.Options {
 		if s.signals = addSignal(s.signals, e); e.Kind == vt.StatusChanged {
 			s.reports = addReport(s.reports, e.Status)
 		}
+	}
+	options.Outer = cmp.Or(s.outer, options.Outer)
+	// Whoever paints or lists this screen does not wait while a picture is decoded.
+	options.Aside = func(work func()) {
+		s.mu.Unlock()
+		defer s.mu.Lock()
+		work()
 	}
 	return options
 }
@@ -142,12 +150,21 @@ func (s *Screen) Write(output []byte) (replies []byte, signals []vt.Event) {
 	return replies, signals
 }
 
+// SetOuter describes the terminal that shows the screen. While several do, the size of a cell stays
+// as it is, or the program would be told of a new one each time that either draws.
 func (s *Screen) SetOuter(outer vt.Outer) {
+	shared := len(s.Watchers.Get()) > 1
 	s.Use(func(e vt.Emulator) {
+		if shared {
+			outer.CellWidth, outer.CellHeight = e.Outer().CellWidth, e.Outer().CellHeight
+		}
 		s.outer = outer
 		e.SetOuter(outer)
 	})
 }
+
+// Cell returns the size of a cell in pixels.
+func (s *Screen) Cell() image.Point { return Read(s, vt.Emulator.Outer).Cell() }
 
 func (s *Screen) Watched() bool { return len(s.Watchers.Get()) > 0 }
 
