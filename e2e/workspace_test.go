@@ -107,7 +107,7 @@ func TestAScriptArrangesTabsWithoutAClient(t *testing.T) {
 
 	sb.ok("stop")
 	assert.JSONEq(t, `{"sessions":[]}`, sb.ok("tree", "--json"))
-	assert.Equal(t, locationJSON{"s1", "w4", "t7"}, decode[locationJSON](t, sb.do("new-tab --json")), "no id is used again")
+	assert.Equal(t, locationJSON{"s2", "w4", "t7"}, decode[locationJSON](t, sb.do("new-tab --json")), "no id is used again")
 }
 
 func TestSizesAndIdsSurviveACrashAndAReboot(t *testing.T) {

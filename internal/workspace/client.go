@@ -184,9 +184,17 @@ func (c *Client) shows(p *pane) bool {
 }
 
 func (c *Client) enter(p *pane) {
+	c.leaveTab()
 	c.focus = p
 	c.noteVisit()
 	c.w.visit(p)
+}
+
+// leaveTab allows for another pane becoming the one that fills the client's tab.
+func (c *Client) leaveTab() {
+	if c.focus != nil && c.focus.tab.showsOne(c.focus.tab.area) {
+		c.w.resizeLater(c.focus.tab)
+	}
 }
 
 // noteVisit follows any change to the client's focus, or to the tab or session that that is in.
