@@ -13,6 +13,8 @@ import (
 // layer is one definition of those that a named environment is built from.
 type layer struct {
 	name string
+	// field names it in an error, and dir is where its relative paths start.
+	field, dir string
 	Definition
 	files []assignment
 }
@@ -50,7 +52,7 @@ func (r *Resolver) chain(name string) ([]layer, *Far, error) {
 		if far == nil {
 			far = d.far()
 		}
-		layers = append(layers, layer{name: name, Definition: d})
+		layers = append(layers, layer{name: name, field: "env." + name, Definition: d})
 		name = d.Base
 	}
 }
@@ -82,21 +84,29 @@ func (r *Resolver) readLayers(env Env, dir string, v variables) (stack, error) {
 	s := stack{layers: layers}
 	if far == nil {
 		if s.base, err = r.findBase(layers[0].Base, dir, v); err != nil {
-			return stack{}, inField(layers[0].name, "base", err)
+			return stack{}, layers[0].inField("base", err)
 		}
 	} else if err := checkFar(layers); err != nil {
 		return stack{}, err
 	}
-	for i, l := range layers {
-		for _, file := range l.Files {
-			assignments, err := readVariableFile(filepath.Clean(v.absolute(file, dir)))
-			if err != nil {
-				return stack{}, inField(l.name, "files", err)
-			}
-			layers[i].files = append(layers[i].files, assignments...)
+	for i := range layers {
+		layers[i].dir = dir
+		if err := layers[i].readFiles(v); err != nil {
+			return stack{}, err
 		}
 	}
 	return s, nil
+}
+
+func (l *layer) readFiles(v variables) error {
+	for _, file := range l.Files {
+		assignments, err := readVariableFile(filepath.Clean(v.absolute(file, l.dir)))
+		if err != nil {
+			return l.inField("files", err)
+		}
+		l.files = append(l.files, assignments...)
+	}
+	return nil
 }
 
 // findBase reads a base that is not in the config. Its auto is the project's own environment.
@@ -115,9 +125,9 @@ func (r *Resolver) findBase(spec, dir string, v variables) (Env, error) {
 	return Env{}, nil
 }
 
-func inField(name, field string, err error) error {
+func (l *layer) inField(field string, err error) error {
 	inner := fault.From(err)
-	return &fault.Error{Code: fault.BadEnvironment, Message: "env." + name + "." + field + ": " + inner.Message, Hint: inner.Hint}
+	return &fault.Error{Code: fault.BadEnvironment, Message: l.field + "." + field + ": " + inner.Message, Hint: inner.Hint}
 }
 
 func (r *Resolver) activateNamed(ctx context.Context, env Env, dir string, v variables) (Activation, error) {
@@ -125,20 +135,23 @@ func (r *Resolver) activateNamed(ctx context.Context, env Env, dir string, v var
 	if err != nil {
 		return Activation{}, err
 	}
-	locate := func(path string) string {
+	return r.activateStack(ctx, s, env, dir, v)
+}
+
+func (r *Resolver) activateStack(ctx context.Context, s stack, env Env, dir string, v variables) (a Activation, err error) {
+	locate := func(path, dir string) string {
 		if env.Far != nil {
 			return farPath(path, dir)
 		}
 		return filepath.Clean(v.absolute(path, dir))
 	}
-	var a Activation
 	switch base := s.layers[0].Base; {
 	case s.base.ID != "":
 		if a, err = r.activatePrefix(ctx, s.base, v); err != nil {
-			return Activation{}, inField(s.layers[0].name, "base", err)
+			return Activation{}, s.layers[0].inField("base", err)
 		}
 	case env.Far != nil && isPathSpec(base):
-		prefix := locate(base)
+		prefix := locate(base, dir)
 		a = venvActivation(prefix, filepath.Base(prefix))
 	}
 	lookup := func(name string) (string, bool) {
@@ -164,12 +177,12 @@ func (r *Resolver) activateNamed(ctx context.Context, env Env, dir string, v var
 			a.set(name, l.Vars[name])
 		}
 		for _, folder := range slices.Backward(l.Path) {
-			a.prepend(locate(folder))
+			a.prepend(locate(folder, l.dir))
 		}
 		// A file's PATH=~/bin:$PATH means what it does in a shell.
 		for i, folder := range a.Path {
 			if atHome(folder) {
-				a.Path[i] = locate(folder)
+				a.Path[i] = locate(folder, l.dir)
 			}
 		}
 		if l.Setup != "" {

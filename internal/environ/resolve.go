@@ -27,6 +27,7 @@ const (
 // Resolver finds and activates environments. It is safe for concurrent use.
 type Resolver struct {
 	definitions func() map[string]Definition
+	findOverlay FindOverlay
 	pins        pins
 	index       indexMemo
 	helpers     helperMemo
