@@ -81,6 +81,14 @@ var liveOptions = map[string]liveOption{
 	"bar_position": {`"top"`, `"bottom"`, func(s uiScreen, changed bool) {
 		s.matches(map[bool]string{false: `\A main │ 1 project`, true: `^ main │ 1 project.*\z`}[changed])
 	}},
+	"bar":        {"true", "false", showsUntilChanged("1 project")},
+	"sidebar":    {`"on"`, `"off"`, showsUntilChanged("▾ main")},
+	"bar_left":   {`"[#S]"`, `""`, showsUntilChanged("[main]")},
+	"tab_format": {`"[#W]"`, `""`, showsUntilChanged("[project]")},
+	"bar_right":  {`"[#I]"`, `""`, showsUntilChanged("[1]")},
+	"bar_interval": {"0" + countsTurns, `"10ms"` + countsTurns, func(s uiScreen, changed bool) {
+		s.bar(map[bool]string{false: `turn +1$`, true: `turn +\d\d`}[changed])
+	}},
 	"clipboard": {"true", "false", func(s uiScreen, changed bool) {
 		assert.Equal(s.t, !changed, s.emits("52;c;aGk=", uiClipboard.String()))
 	}},
@@ -97,6 +105,14 @@ var liveOptions = map[string]liveOption{
 		s.settles()
 		assert.NotContains(s.t, s.raw.String(), "true passed")
 	}},
+}
+
+const countsTurns = "\nbar_right = 'turn #(echo >>turns; wc -l <turns)'"
+
+func showsUntilChanged(text string) func(uiScreen, bool) {
+	return func(s uiScreen, changed bool) {
+		s.until(text+", or its end", func(screen string) bool { return strings.Contains(screen, text) != changed })
+	}
 }
 
 func TestAnAttachedClientObeysEachChangedOption(t *testing.T) {
