@@ -136,7 +136,7 @@ func TestEveryOptionIsKnownToApplyAtOnceOrLater(t *testing.T) {
 	t.Parallel()
 	ofTerminals := []string{"history", "activation", "start_timeout", "idle_timeout", "scrollback", "scrollback_bytes", "save_contents"}
 	ofNewTerminals := []string{"shell", "login_shell", "emulator"}
-	defaults, _, _ := strings.Cut(newSandbox(t).ok("config"), "#[")
+	defaults, _, _ := strings.Cut(newSandbox(t).ok("config"), "\n#[")
 	var options []string
 	for _, match := range regexp.MustCompile(`(?m)^#(\w+) = `).FindAllStringSubmatch(defaults, -1) {
 		options = append(options, match[1])
