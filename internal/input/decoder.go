@@ -71,7 +71,7 @@ func (d *decoder) feed(events []Event, p []byte) []Event {
 func (d *decoder) next(events []Event, p []byte) ([]Event, int) {
 	n, s := frame(p)
 	if spent := d.spent; spent > 0 {
-		if s == ambiguous && p[len(p)-1] != 'O' || s == partialReport || s == partial && startsCellReport(p) {
+		if s == ambiguous && p[len(p)-1] != 'O' || s == partialReport {
 			return events, 0
 		}
 		d.spent = 0
@@ -140,7 +140,7 @@ func (d *decoder) wait(escapeTime time.Duration) (time.Duration, bool) {
 		return sequenceWait, d.queries == answering
 	}
 	switch _, s := frame(d.held); {
-	case s == partialReport, d.Expecting() && startsCellReport(d.held):
+	case s == partialReport:
 		return 0, false
 	case s == partial, d.queries == answering, d.queries == asked && len(d.held) > 1:
 		return max(sequenceWait, escapeTime), true

@@ -78,13 +78,13 @@ func frameCSI(p []byte) (int, shape) {
 	switch p[2] {
 	case '?', '>', '=':
 		done, unfinished = wholeReply, partialReport
-	case '<':
+	case '<', '6': // the second may be Page Down, but also the size of a cell
 		unfinished = partialReport
 	}
 	oneNumber := true
 	for i := 2; i < len(p); i++ {
 		switch b := p[i]; {
-		case b == 't' && startsCellReport(p[:i]):
+		case b == 't' && p[2] == '6':
 			return i + 1, wholeReply
 		case b >= '@' && b <= '~', b == '$' && oneNumber && i > 2: // rxvt ends shifted keys with $
 			return i + 1, done
@@ -96,10 +96,6 @@ func frameCSI(p []byte) (int, shape) {
 	}
 	return len(p), unfinished
 }
-
-// startsCellReport reports whether an unfinished control sequence may be the size of a cell. That
-// is the one reply that starts as a key does.
-func startsCellReport(p []byte) bool { return len(p) > 2 && p[1] == '[' && p[2] == '6' }
 
 func frameFixed(p []byte, n int) (int, shape) {
 	if len(p) < n {

@@ -170,7 +170,7 @@ func TestSuccessorStartsNoKeeperOfItsOwn(t *testing.T) {
 func TestMessagesOfTheFirstVersion(t *testing.T) {
 	for text, m := range map[string]message{
 		`"kind":"start","call":1,"id":2,"command":{"path":"/bin/sh","args":["sh"],"env":[{"base64":"/w=="}],"dir":"/","cols":80,"rows":24}}`: {
-			Kind: kindStart, Call: 1, ID: 2, Command: Command{2, "/bin/sh", []string{"sh"}, []string{"\xff"}, "/", 80, 24, image.Pt(8, 17)}.program(),
+			Kind: kindStart, Call: 1, ID: 2, Command: Command{2, "/bin/sh", []string{"sh"}, []string{"\xff"}, "/", 80, 24, image.Point{}}.program(),
 		},
 		`"kind":"guard","restart":{"path":"/b","args":null,"env":null},"files":3}`: {Kind: kindRestartPlan, Restart: &program{Path: "/b"}, Files: 3},
 		`"kind":"exited","pid":9,"status":{"known":true,"code":130,"signal":2}}`:   {Kind: kindExited, PID: 9, Status: &Status{true, 130, syscall.SIGINT}},

@@ -27,6 +27,7 @@ type Emulator interface {
 	Size() Size
 	Cursor() Cursor
 	Modes() Modes
+	Inspect() Details
 	// Frames counts the synchronized frames (mode 2026) that the program has finished.
 	Frames() uint64
 	// Title is the title that the program set, free of control characters.
@@ -67,6 +68,17 @@ type Emulator interface {
 	Save() func() []byte
 	// Compact compresses the history and frees scratch space. Call it when output has stopped.
 	Compact()
+}
+
+// Details is state that painting needs none of. Rows and columns count from 0.
+type Details struct {
+	// ScrollTop and ScrollBottom both lie inside the scrolling region.
+	ScrollTop, ScrollBottom int
+	// SavedX and SavedY are where the cursor left the primary screen, while the other is shown.
+	SavedX, SavedY int
+	// HistoryBytes is the history's size before compression.
+	HistoryBytes         int
+	Insert, Origin, Wrap bool
 }
 
 // Kind names an emulator.

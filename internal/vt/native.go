@@ -147,6 +147,17 @@ func (e *native) Modes() Modes {
 	return m
 }
 
+func (e *native) Inspect() Details {
+	d := Details{
+		ScrollTop: e.top, ScrollBottom: e.bottom, HistoryBytes: e.history.size + e.history.tail.size,
+		Insert: e.insert, Origin: e.origin, Wrap: e.autowrap,
+	}
+	if e.modes.AltScreen {
+		d.SavedX, d.SavedY = e.primaryCursor.Col, e.primaryCursor.Row
+	}
+	return d
+}
+
 func (e *native) RowVersion(y int) uint64 { return e.rows[y].currentVersion() }
 
 func (e *native) ReadRow(y int, dst []Cell) (wrapped bool) {

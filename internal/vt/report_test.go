@@ -14,33 +14,41 @@ const st = stringTerminator
 func TestReplies(t *testing.T) {
 	t.Parallel()
 	for input, want := range map[string]string{
-		"^c^1c":                           "^?64;6;21;22;28;52c",
-		"^>c^=c":                          "^>41;390;0c\x1bP!|00000000" + st,
-		"^>q":                             "\x1bP>|berth(1.2.3)" + st,
-		"^5n^3;7H^6n^?6n":                 "^0n^3;7R^?3;7;1R",
-		"^5;9r^?6h^2;3H^6n":               "^2;3R",
-		"⚙\ufe0f^6n":                      "^1;3R",
-		"👩\u200d🔬^6n":                     "^1;3R",
-		"^?2026$p^?2026h^?2026$p":         "^?2026;2$y^?2026;1$y",
-		"^?2027$p^?9999$p^?0$p":           "^?2027;3$y^?9999;0$y^?0;0$y",
-		"^?1002h^?1002$p^?1000$p":         "^?1002;1$y^?1000;2$y",
-		"^4h^4$p^20$p^99$p":               "^4;1$y^20;2$y^99;0$y",
-		"^14t^16t^18t":                    "^4;480;800t^6;20;10t^8;24;80t",
-		"\x1b]2;secret\a^21t^20t\x05":     "",
-		"\x1b]52;c;?\a":                   "",
-		"^3g^5G\x1bH^9G\x1bH^2$w":         "\x1bP2$u5/9" + st,
-		"^1;4:3;38;2;1;2;3m\x1bP$qm" + st: "\x1bP1$r0;1;4:3;38;2;1;2;3m" + st,
-		"^2;9r\x1bP$qr" + st:              "\x1bP1$r2;9r" + st,
-		"^5 q\x1bP$q q" + st:              "\x1bP1$r5 q" + st,
-		"\x1bP$qrm -rf" + st:              "\x1bP0$r" + st,
-		"\x1bP+q436f;7a7a;rm" + st:        "\x1bP1+r436F=323536" + st + "\x1bP0+r7A7A" + st + "\x1bP0+r" + st,
-		"\x1b]10;?;?\a":                   "\x1b]10;rgb:e5e5/e5e5/e5e5\a\x1b]11;rgb:0000/0000/0000\a",
-		"\x1b]4;67;?;244;?" + st:          "\x1b]4;67;rgb:5f5f/8787/afaf" + st + "\x1b]4;244;rgb:8080/8080/8080" + st,
-		"\x1b]4;1;rgb:f/80/0123;1;?\a":    "\x1b]4;1;rgb:ffff/8080/0101\a",
-		"\x1b]4;1;#1;1;rgb:1/2;1;?\a":     "\x1b]4;1;rgb:cdcd/0000/0000\a",
-		"^?u^>1u^=4;2u^?u^<u^?u":          "^?0u^?5u^?0u",
-		"^>4;2m^?4m":                      "^>4;2m",
-		"^?996n":                          "^?997;1n",
+		"^c^1c":                                    "^?64;6;21;22;28;52c",
+		"^>c^=c":                                   "^>41;390;0c\x1bP!|00000000" + st,
+		"^>q":                                      "\x1bP>|berth(1.2.3)" + st,
+		"^5n^3;7H^6n^?6n":                          "^0n^3;7R^?3;7;1R",
+		"^5;9r^?6h^2;3H^6n":                        "^2;3R",
+		"⚙\ufe0f^6n":                               "^1;3R",
+		"👩\u200d🔬^6n":                              "^1;3R",
+		"^?2026$p^?2026h^?2026$p":                  "^?2026;2$y^?2026;1$y",
+		"^?2027$p^?9999$p^?0$p":                    "^?2027;3$y^?9999;0$y^?0;0$y",
+		"^?1002h^?1002$p^?1000$p":                  "^?1002;1$y^?1000;2$y",
+		"^4h^4$p^20$p^99$p":                        "^4;1$y^20;2$y^99;0$y",
+		"^14t^16t^18t":                             "^4;480;800t^6;20;10t^8;24;80t",
+		"\x1b]2;secret\a^21t^20t\x05":              "",
+		"\x1b]52;c;?\a":                            "",
+		"^3g^5G\x1bH^9G\x1bH^2$w":                  "\x1bP2$u5/9" + st,
+		"^1;4:3;38;2;1;2;3m\x1bP$qm" + st:          "\x1bP1$r0;1;4:3;38;2;1;2;3m" + st,
+		"^2;9r\x1bP$qr" + st:                       "\x1bP1$r2;9r" + st,
+		"^5 q\x1bP$q q" + st:                       "\x1bP1$r5 q" + st,
+		"\x1bP$qrm -rf" + st:                       "\x1bP0$r" + st,
+		"\x1bP+q436f;7a7a;rm" + st:                 "\x1bP1+r436F=323536" + st + "\x1bP0+r7A7A" + st + "\x1bP0+r" + st,
+		"\x1b]10;?;?\a":                            "\x1b]10;rgb:e5e5/e5e5/e5e5\a\x1b]11;rgb:0000/0000/0000\a",
+		"\x1b]4;67;?;244;?" + st:                   "\x1b]4;67;rgb:5f5f/8787/afaf" + st + "\x1b]4;244;rgb:8080/8080/8080" + st,
+		"\x1b]4;1;rgb:f/80/0123;1;?\a":             "\x1b]4;1;rgb:ffff/8080/0101\a",
+		"\x1b]4;1;#1;1;rgb:1/2;1;?\a":              "\x1b]4;1;rgb:cdcd/0000/0000\a",
+		"^?u^>1u^=4;2u^?u^<u^?u":                   "^?0u^?5u^?0u",
+		"^>4;2m^?4m":                               "^>4;2m",
+		"^?55n^?56n^?62n^?63;7n^?75n^?85n":         "^?53n^?57;0n^0*{\x1bP7!~0000" + st + "^?70n^?83n",
+		"\x1bP$q$}" + st + "\x1bP$q$~" + st:        "\x1bP1$r0$}" + st + "\x1bP1$r0$~" + st,
+		"^?60$p^?18$p^?67$p^?67h^?67$p":            "^?60;4$y^?18;4$y^?67;2$y^?67;1$y",
+		"^62\"p^4$p\x1bP$q\"p" + st + "\x1bc^4$p":  "\x1bP1$r62;1\"p" + st + "^4;2$y",
+		"^63\"p^?69h^?69$p^65\"p^?69h^?69$p":       "^?69;2$y^?69;1$y",
+		"^?41h^80Gx\t^6n":                          "^2;9R",
+		"\x1b]5;1;#010203\a\x1b]4;257;?;261;?\a":   "\x1b]4;257;rgb:0101/0202/0303\a",
+		"\x1b]5;0;#010203\a\x1b]105\a\x1b]5;0;?\a": "\x1b]5;0;rgb:e5e5/e5e5/e5e5\a",
+		"^?996n": "^?997;1n",
 	} {
 		assert.Equal(t, notation.Replace(want), string(newTerm(80, 24).send(input).replies), "%q", input)
 	}
@@ -152,4 +160,23 @@ func TestKindNames(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "vt10x", string(name))
 	assert.EqualError(t, kind.UnmarshalText([]byte("xterm")), `no emulator is named "xterm": there are "berth" and "vt10x"`)
+}
+
+func TestSpecialColorsShowOnceTheyAreInUse(t *testing.T) {
+	t.Parallel()
+	term := newTerm(10, 2).send("\x1b]5;0;#010203\a\x1b]12;#040506\a^1ma^31mb^mc")
+	assert.Zero(t, term.row(0)[0].Style.Fg)
+	term.send("\x1b]106;0;1\a").reload(t)
+	row := term.row(0)
+	assert.Equal(t, []Color{RGB(1, 2, 3), Indexed(1), 0}, []Color{row[0].Style.Fg, row[1].Style.Fg, row[2].Style.Fg})
+	assert.Equal(t, RGB(4, 5, 6), term.Cursor().Color)
+}
+
+func TestInspectAndCaptureRows(t *testing.T) {
+	t.Parallel()
+	term := newTerm(10, 4).send("a¶b¶c¶d¶ef")
+	assert.Equal(t, "b\nc\n", string(term.Freeze(true).CaptureRows(1, 3, CaptureOptions{})))
+	assert.Equal(t, "ef\n", string(term.Freeze(true).CaptureRows(4, 99, CaptureOptions{})))
+	want := Details{ScrollTop: 1, ScrollBottom: 2, SavedX: 2, SavedY: 3, HistoryBytes: 5, Insert: true, Origin: true, Wrap: true}
+	assert.Equal(t, want, term.send("^?1049h^2;3r^4h^?6h").Inspect())
 }

@@ -159,11 +159,14 @@ type CaptureOptions struct {
 }
 
 // Capture returns every row, each line ended by a newline and without trailing spaces.
-func (t *Text) Capture(o CaptureOptions) []byte {
+func (t *Text) Capture(o CaptureOptions) []byte { return t.CaptureRows(0, t.Len(), o) }
+
+// CaptureRows is Capture for the rows from first up to end, as far as there are such.
+func (t *Text) CaptureRows(first, end int, o CaptureOptions) []byte {
 	var out []byte
 	var styled styledLine
 	r, cells := newRow(t.cols), make([]Cell, t.cols)
-	for i, n := 0, t.Len(); i < n; i++ {
+	for i, n := max(first, 0), min(end, t.Len()); i < n; i++ {
 		rec := t.record(i)
 		ends := !rec.wrapped || !o.Join || i == n-1
 		if o.ANSI && (len(rec.ops) > 0 || styled != styledLine{}) {
