@@ -127,7 +127,7 @@ func TestAPythonPromptIsNotAShellPrompt(t *testing.T) {
 
 func TestAKeyBindingsProgramHoldsTheShell(t *testing.T) {
 	inEachShell(t, func(t *testing.T, f *fixture) {
-		pick := "echo only | " + testenv.Need(t, "fzf") + " --no-info"
+		pick := "echo only | " + testenv.Need(t, "fzf") + " --no-info --pointer '>'"
 		f.startup(map[string]string{
 			"bash": `pick() { READLINE_LINE=$(` + pick + `); }; bind -x '"\C-t": pick'`,
 			"zsh":  `pick() { LBUFFER=$(` + pick + `) }; zle -N pick; bindkey '^T' pick`,
