@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hinshun/vt10x"
@@ -22,7 +23,9 @@ func TestUIKeysAreDiscoverable(t *testing.T) {
 	assert.Equal(t, "11 80", s.ask("stty size"))
 
 	s.send(prefix + "?")
-	s.matches(`(?s)c +new tab.* d +detach`)
+	s.matches(`c +new tab`)
+	s.send(strings.Repeat("j", 20))
+	s.matches(` d +detach`)
 	s.send("G")
 	s.shows("next prompt")
 	s.send(prefix + "1")

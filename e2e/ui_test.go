@@ -348,7 +348,7 @@ func TestUIControlCharactersNeverReachTheOuterTerminal(t *testing.T) {
 	sb.ok("run", "--show", "--cwd", dir, "--", "true", attack)
 	s.bar(`2 d\\x1b\]666`)
 	s.send(prefix + "w")
-	s.shows(`› 2 d\x1b]666`)
+	s.shows(`›   2 d\x1b]666`)
 	s.send(prefix + "r")
 	s.shows(`true '\x1b]666`)
 	s.send(prefix + ",\x15\x1b[200~n" + attack + "\x1b[201~\r")

@@ -255,7 +255,7 @@ func TestEveryActionWorksFromTheCommandLine(t *testing.T) {
 	sb := newSandbox(t).with("EDITOR=true")
 	sb.run("--", "echo", "output")
 	sb.do("copy-output")
-	for range 8 {
+	for range 9 {
 		sb.do("new-tab --env none")
 	}
 	for _, a := range decode[[]struct {
@@ -265,8 +265,18 @@ func TestEveryActionWorksFromTheCommandLine(t *testing.T) {
 		switch {
 		case a.NeedsClient:
 			sb.refuses(1, "no_client", "do", a.Name)
-		case a.Name == "rename-tab":
-			sb.do("rename-tab x")
+		case a.Name == "rename-tab", a.Name == "rename-session":
+			sb.do(a.Name + " x")
+		case a.Name == "send-keys", a.Name == "notify":
+			sb.do(a.Name + " x --target t3")
+		case a.Name == "go-to-tab":
+			sb.do("go-to-tab 2")
+		case a.Name == "new-session":
+			sb.do("new-session other --env none")
+		case a.Name == "move-tab":
+			sb.do("move-tab --target t10 --to other")
+		case a.Name == "close-session":
+			sb.do("close-session --target other")
 		case a.Name == "next-attention":
 			sb.run("--name", "unseen", "--", "true")
 			sb.do("next-attention --target t2")
