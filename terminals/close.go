@@ -18,12 +18,17 @@ import (
 func (t *Terminal) Close() { t.manager.Close(t) }
 
 // Close closes the terminals side by side, and returns when all their processes are gone.
-func (m *Manager) Close(terminals ...*Terminal) {
+func (m *Manager) Close(terminals ...*Terminal) { m.StartClosing(terminals...)() }
+
+// StartClosing is Close, but returns once the terminals have left the list. wait does the rest.
+func (m *Manager) StartClosing(terminals ...*Terminal) (wait func()) {
 	for _, t := range terminals {
 		t.end(lifecycle.Requested, fault.New(fault.Closed, "terminal %s was closed", t.id))
 	}
-	for _, t := range terminals {
-		<-t.closed
+	return func() {
+		for _, t := range terminals {
+			<-t.closed
+		}
 	}
 }
 

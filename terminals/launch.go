@@ -75,6 +75,8 @@ func (t *Terminal) launch(ctx context.Context) error {
 	}
 
 	k := t.task.Get()
+	extras := t.manager.extrasFor(t.id, k.extraVars)
+	env, startup.Path = overlay(environ.Activation{Path: extras.Path}.Apply(env), extras.Vars...), extras.Path
 	if k.program {
 		command, err := t.programCommand(k, activation, env, dir)
 		if err != nil {
@@ -151,6 +153,7 @@ func (t *Terminal) start(command keeper.Command) (err error) {
 		t.process.SetCell(t.screen.Cell) // a keeper of the first release sets none
 		t.connect()
 		t.wake()
+		t.emit(Event{Kind: Changed})
 	})
 	return err
 }

@@ -28,6 +28,7 @@ type Manager struct {
 	records             *record.Log
 	terminalIDs, runIDs *store.Counter
 	observers           locked.Callbacks[func(Event)]
+	taps                locked.Callbacks[func(ID, []byte)]
 	gate                locked.Value[gate]
 	state               locked.Value[managerState]
 	pictures            pictures

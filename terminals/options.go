@@ -26,6 +26,8 @@ type Options struct {
 	Envs     *environ.Resolver
 	Settings func() Settings
 	Log      *slog.Logger
+	// Extras, if set, is asked as each process starts on this machine. It is given the Spec's ExtraVars.
+	Extras func(id ID, own []string) Extras
 	// DropScreens makes Recover leave the saved screens out, for a server that keeps crashing.
 	DropScreens bool
 }

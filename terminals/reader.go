@@ -63,6 +63,9 @@ func (r *reader) show(output []byte) (stream *Stream) {
 	}
 	replies, signals := r.screen.Write(output)
 	r.transcript.Add(output)
+	for _, tap := range r.manager.taps.Get() {
+		(*tap)(r.id, output)
+	}
 	running := a != nil && r.noteActivity(a, output) == started
 	if running && !r.isFar() {
 		r.holdReplies(a, replies)

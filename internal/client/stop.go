@@ -69,6 +69,18 @@ func (c *Client) askToStop(ctx context.Context, left []daemon.Process) error {
 	}
 }
 
+// AwaitStop returns once a server that has said that it stops is gone, with its keeper.
+func (c *Client) AwaitStop(ctx context.Context, pids []int) error {
+	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+	defer cancel()
+	for _, pid := range pids {
+		if err := awaitExit(ctx, pid); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func awaitExit(ctx context.Context, pid int) error {
 	exited := make(chan struct{})
 	go func() {

@@ -4,6 +4,7 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -38,6 +39,33 @@ func Find(serverName string) (Paths, error) {
 		return Paths{}, fault.New(fault.Usage, "%q cannot be a server's name", serverName).
 			WithHint("Use up to %d letters, digits, '-', '_' and '.', and no '.' at the start.", maxName)
 	}
+	if serverName != "" || os.Getenv("BERTH_SOCKET") == "" {
+		return pathsOf(func(state string) string {
+			return filepath.Join(defaultSocketDir(), cmp.Or(serverName, defaultName)+"-"+digest(state))
+		})
+	}
+	socket, err := absolute("BERTH_SOCKET")
+	if err != nil {
+		return Paths{}, err
+	}
+	return At(socket)
+}
+
+// At returns the paths of the server with that socket.
+func At(socket string) (Paths, error) {
+	socket, err := filepath.Abs(socket)
+	if err != nil {
+		return Paths{}, fault.New(fault.BadDirectory, "the socket's path is relative, and the current directory is gone")
+	}
+	return pathsOf(func(string) string { return socket })
+}
+
+// IsForeign reports whether something is at the socket's path that no berth has put there.
+func (p Paths) IsForeign() bool {
+	return exists(p.Socket) && !locked(p) && !exists(p.Socket+".d") && len(Processes(p)) == 0
+}
+
+func pathsOf(socketFor func(state string) string) (Paths, error) {
 	state, err := locate("BERTH_STATE", "XDG_STATE_HOME", ".local/state", "berth")
 	if err != nil {
 		return Paths{}, err
@@ -46,15 +74,7 @@ func Find(serverName string) (Paths, error) {
 	if err != nil {
 		return Paths{}, err
 	}
-	socket := os.Getenv("BERTH_SOCKET")
-	if serverName != "" || socket == "" {
-		if serverName == "" {
-			serverName = defaultName
-		}
-		socket = filepath.Join(defaultSocketDir(), serverName+"-"+digest(state))
-	} else if socket, err = absolute("BERTH_SOCKET"); err != nil {
-		return Paths{}, err
-	}
+	socket := socketFor(state)
 	name := fileName(strings.TrimSuffix(filepath.Base(socket), "-"+digest(state)))
 	own := name[:min(len(name), maxName)] + "-" + digest(machineID()+"\x00"+socket)
 	return Paths{Socket: socket, State: filepath.Join(state, own), Config: config}, nil

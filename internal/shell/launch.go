@@ -16,6 +16,8 @@ type Startup struct {
 	// Activate activates the environment before the first prompt.
 	Activate bool
 	Login    bool
+	// Path lists folders that come first in PATH, whatever the start-up files have done to that.
+	Path []string
 }
 
 // ActivationFiles are those of a private folder that hold the environment's values, which may be
@@ -104,6 +106,9 @@ func (s Startup) hello(kind Kind) []byte {
 	w := newWriter(kind)
 	w.set("__berth_nonce", s.Nonce)
 	w.set("__berth_fixed", kind.FixedLine())
+	if len(s.Path) > 0 {
+		w.line(w.dialect.export("PATH", w.dialect.quote(strings.Join(s.Path, ":")+":")+`"$PATH"`))
+	}
 	w.line(w.dialect.hello())
 	w.code(w.dialect.sourceIfThere(`"$__berth_dir/activation.` + string(kind) + `"`))
 	return w.unaliased()
