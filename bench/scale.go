@@ -17,6 +17,7 @@ var scaleColumns = [2]string{"small", "large"}
 var scaleTests = []scaleTest{
 	{[2]int{20, 200}, "tabs", manyTabs},
 	{[2]int{2, 200}, "tabs", switchTabs},
+	{[2]int{1, 50 * tabsOfSession}, "tabs in sessions, with the sidebar", manySessions},
 	{[2]int{10000, 100000}, "lines", searchHistory},
 	{[2]int{50, 500}, "callers", coldRace},
 }

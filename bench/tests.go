@@ -151,6 +151,15 @@ func searchHistory(s *session, lines int, record recorder) error {
 	return err
 }
 
+// idle is how long a target is watched while nothing happens.
+const idle = 4 * time.Second
+
+func (s *session) acrossIdle() (before, after usage) {
+	before = s.usage()
+	time.Sleep(idle)
+	return before, s.usage()
+}
+
 func memory(s *session, record recorder) error {
 	time.Sleep(time.Second)
 	record("one empty tab, MB", s.usage().megabytes)
@@ -163,10 +172,7 @@ func memory(s *session, record recorder) error {
 		}
 	}
 	time.Sleep(settle)
-	before := s.usage()
-	const idle = 4 * time.Second
-	time.Sleep(idle)
-	after := s.usage()
+	before, after := s.acrossIdle()
 	record("20 tabs of 10,000 lines, MB", before.megabytes)
 	record("idle with 20 tabs, % of a core", 100*(after.cpu-before.cpu).Seconds()/idle.Seconds())
 	record("idle with 20 tabs, wake-ups a second", after.wakeUpsSince(before)/idle.Seconds())

@@ -56,6 +56,8 @@ var chaosOperations = []struct {
 	{"attach to a session", 1, func(c *chaos) { c.clients = append(c.clients, c.key().attach("--session", pick(c, "x", "y"))) }},
 	{"attach", 3, func(c *chaos) { c.clients = append(c.clients, c.key().attach()) }},
 	{"press a key in a client", 6, withClient(func(c *chaos, s *screen) { _, _ = s.pty.WriteString(prefix + pick(c, "c", "n", "z", "d")) })},
+	{"use the sidebar", 3, withClient(func(c *chaos, s *screen) { _, _ = s.pty.WriteString(prefix + pick(c, "b", "Bj\r", "Bhhq", "B>q")) })},
+	{"toggle the bar or the sidebar", 2, action([]string{"toggle-bar"}, []string{"toggle-sidebar"})},
 	{"resize a client", 2, withClient(func(c *chaos, s *screen) { _ = s.setSize(20+c.random.IntN(61), 5+c.random.IntN(20)) })},
 	{"kill a client", 2, withClient(func(_ *chaos, s *screen) { _ = s.cmd.Process.Kill() })},
 

@@ -69,7 +69,7 @@ var liveOptions = map[string]liveOption{
 		}
 		time.Sleep(100 * time.Millisecond) // a slow link
 		s.send("[B")
-		s.shows("› next tab")
+		s.shows("› split right")
 	}},
 	"mouse": {"true", "false", func(s uiScreen, changed bool) {
 		s.until("the mouse's mode", func(string) bool { return changed == (s.modes()&vt10x.ModeMouseMask == 0) })

@@ -61,6 +61,9 @@ func (m *Model) currentRow() rowID {
 	return rowID{}
 }
 
+// width is that of a row, which a space keeps from the edge.
+func (s *sidebar) width() int { return s.state.at.W - 2 }
+
 // height is how many rows there is room for. The last line is for the keys.
 func (s *sidebar) height() int {
 	if s.state.at.H < 8 {
@@ -127,7 +130,7 @@ func (s *sidebar) draw(state sidebarState, sessions []workspace.SessionOutline, 
 		case beyond != 0:
 			content = s.beyond(beyond)
 		case row != nil && row.draw != nil:
-			if content = s.withAge(row, width-1, now); row.id == lit && !row.follows {
+			if content = s.withAge(row, s.width(), now); row.id == lit && !row.follows {
 				on = raised
 			}
 		}

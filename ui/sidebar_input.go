@@ -144,7 +144,7 @@ func (m *Model) mouseOnSidebar(e input.Mouse) (went bool) {
 	case beyond != 0:
 		bar.scroll(beyond * (bar.height() - 2))
 	case row == nil || row.draw == nil:
-	case row.id.tab == 0 && e.X < 2:
+	case row.id.tab == 0 && !row.follows && e.X < 2:
 		m.fold(row.id.session, !slices.Contains(m.chrome.choices.Folded, row.id.session))
 	default:
 		return m.focus(row.leadsTo)

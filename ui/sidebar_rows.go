@@ -43,7 +43,7 @@ func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string
 		session := &sessions[i]
 		folded := slices.Contains(s.folded, session.ID)
 		s.roots = append(s.roots, session.Root)
-		s.rows = append(s.rows, s.sessionRow(session, folded, branchOf))
+		s.addSession(session, folded, branchOf(session.Root))
 		for i := 0; i < len(session.Tabs) && !folded; i++ {
 			s.addTab(session.ID, &session.Tabs[i])
 		}
@@ -53,44 +53,44 @@ func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string
 	}
 }
 
-func (s *sidebar) sessionRow(session *workspace.SessionOutline, folded bool, branchOf func(string) string) sidebarRow {
+// addSession puts the branch beside the name or, if it does not fit there, below. Names of work trees
+// and branches differ at their ends, so that is what stays of long ones.
+func (s *sidebar) addSession(session *workspace.SessionOutline, folded bool, branch string) {
 	row := sidebarRow{id: rowID{session: session.ID}, leadsTo: session.Tabs[session.Current].Focus}
-	arrow, name := text(muted, "▾ "), strong
-	if session.ID == s.state.current.session {
-		name = accent
-	}
+	lead, room := text(muted, "▾ "), s.width()
 	if folded {
-		arrow, row.status = text(muted, "▸ "), new(mostUrgent(session.Tabs))
+		lead, row.status = text(muted, "▸ "), new(mostUrgent(session.Tabs))
 		if row.status.Indicator != workspace.NoIndicator {
-			arrow = join(arrow, markOf(*row.status), gap(1))
+			lead = join(lead, markOf(*row.status), gap(1))
+		}
+		if !row.status.Report.Since.IsZero() {
+			room -= len(" now")
 		}
 	}
-	row.draw = func(width int) line {
-		return nameAndBranch(arrow, text(name, session.Name), branchOf(session.Root), width)
-	}
-	return row
-}
-
-// nameAndBranch gives the name the room that it needs, and the branch what is left. Work trees' names
-// differ at their ends, so that is what stays of both.
-func nameAndBranch(lead, name line, branch string, width int) line {
-	const leastBranch = 6
-	width -= lead.width()
-	if branch != "" && strings.HasSuffix(name[0].text, branch) {
+	if strings.HasSuffix(session.Name, "@"+branch) {
 		branch = ""
 	}
-	spare := width - name.width() - 2
-	if spare < min(text(muted, branch).width(), leastBranch) {
-		return join(lead, text(name[0].ink, keepEnd(name[0].text, max(width, 1))))
+	beside := text(muted, branch)
+	below := branch != "" && lead.width()+text(strong, session.Name).width()+2+beside.width() > room
+	if below {
+		beside = nil
 	}
-	return join(lead, spread(name, text(muted, keepEnd(branch, spare)), width))
+	row.draw = func(width int) line {
+		width -= lead.width()
+		return join(lead, spread(text(strong, keepEnd(session.Name, max(width, 1))), beside, width))
+	}
+	s.rows = append(s.rows, row)
+	if below {
+		draw := func(width int) line { return text(muted, "  "+keepEnd(branch, max(width-2, 1))) }
+		s.rows = append(s.rows, sidebarRow{id: row.id, leadsTo: row.leadsTo, follows: true, draw: draw})
+	}
 }
 
 func (s *sidebar) addTab(in workspace.SessionID, tab *workspace.Tab) {
 	row := sidebarRow{id: rowID{in, tab.ID}, leadsTo: tab.Focus, status: &tab.Status}
 	row.draw = func(width int) line {
 		title := normal
-		if row.id == s.state.current || tab.Status.Unseen || tab.Status.Attention {
+		if row.id == s.state.current {
 			title = strong
 		}
 		lead, detail := join(gap(2), markOf(tab.Status), text(muted, " "+strconv.Itoa(tab.Index+1)+" ")), line(nil)
@@ -110,19 +110,21 @@ func (s *sidebar) addMessage(row sidebarRow, report terminals.Status) {
 		return
 	}
 	add := func(role ink, words string) {
-		row.draw = func(int) line { return join(gap(messageIndent), text(role, words)) }
+		row.draw = func(width int) line { return join(gap(messageIndent), text(role, words)).cut(width) }
 		s.rows = append(s.rows, row)
 	}
 	words := wordsOf(report)
 	switch report.State {
 	case vt.Blocked:
-		first := wrap(warning, words, s.state.at.W-2-messageIndent)[0][0].text
+		first := wrap(warning, words, s.width()-messageIndent)[0][0].text
 		add(warning, first)
 		if rest, cut := strings.CutPrefix(words, first); cut && strings.TrimSpace(rest) != "" {
 			add(warning, strings.TrimSpace(rest))
 		}
 	case vt.Failed:
 		add(bad, words)
+	case vt.Done:
+		add(normal, words)
 	default:
 		add(muted, words)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"berth/internal/barformat"
 	"berth/internal/config"
 	"berth/internal/paint"
 	"berth/internal/vt"
@@ -93,7 +94,11 @@ func builtInTheme(want config.Theme, outer vt.Outer, vars []string) *theme {
 	}
 	switch features := paint.Detect(vars); {
 	case features.Colors < paint.Colors256 || features.NoColor || want == config.ThemeAuto:
-		return basicTheme(features.NoColor || features.Colors == paint.Monochrome)
+		th := basicTheme(features.NoColor || features.Colors == paint.Monochrome)
+		if want == config.ThemeLight { // where cyan is faint
+			th.recolour(barformat.Palette{barformat.Accent: lipgloss.Blue})
+		}
+		return th
 	case want == config.ThemeLight:
 		return lightPalette.theme()
 	}

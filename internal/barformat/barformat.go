@@ -14,10 +14,10 @@ import (
 
 // The default formats.
 const (
-	DefaultLeft = "#{?tabs,#[click=switcher fg=accent bold] #{=/20/…:session} #[nobold fg=border]│}"
+	DefaultLeft = "#{?tabs,#[click=switcher fg=accent] #{=/-24/…:session} #[fg=border]│}"
 	DefaultTab  = "#[fg=muted] #{number} #[default]#{?news,#[bold]}#{tab}#[fg=muted nobold]#{?detail, #{detail}} " +
 		"#{?mark,#[fg=#{mark_color}]#{mark} }"
-	DefaultRight = "#{?other,#[click=next-attention fg=#{other_color}] #{=/14/…:other} #{other_mark}#{?other_more, +#{other_more}} }" +
+	DefaultRight = "#{?other,#[click=next-attention fg=#{other_color}] #{=/-20/…:other} #{other_mark}#{?other_more, +#{other_more}} }" +
 		"#{?hidden_panes,#[click=zoom fg=accent] zoom +#{hidden_panes} }" +
 		"#[part=1 click=switcher fg=accent]#{?env, #{=/23/…:env} }" +
 		"#[part=2 shorten fg=muted]#{?path, #{path} }" +

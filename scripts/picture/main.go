@@ -1,5 +1,5 @@
 // Picture draws the README's picture. It builds berth, uses it in a pty with a throwaway HOME,
-// and writes what the screen then shows to docs/berth.svg. It needs bash and python3.
+// and writes what the screen then shows to docs/berth.svg. It needs bash, git and python3.
 //
 //	go run ./scripts/picture
 package main
@@ -20,11 +20,22 @@ import (
 	"berth/internal/vt"
 )
 
-const cols, rows = 92, 22
+const cols, rows = 100, 26
 
-// setUp makes three projects, of which one has a venv and tests.
+// setUp makes two projects, of which one has a venv, tests and three more work trees.
 const setUp = `
-mkdir -p src/api src/web src/docs
+mkdir -p src/api src/web
+for project in api web; do
+  git -C src/$project init -q -b main
+  git -C src/$project -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m first
+done
+for branch in login search docs; do git -C src/api worktree add -q -b $branch ../$branch/api; done
+cat >bin/agent <<'END'
+#!/bin/sh
+printf '\033]7501;state=%s:app=agent:msg=%s\a' "$1" "$(printf %s "$2" | base64)"
+exec sleep 600
+END
+chmod +x bin/agent
 echo 'PS1="\[\e[34m\]\w\[\e[m\] $ "' >.bashrc
 python3 -m venv --without-pip src/api/.venv
 cat >src/api/tests.py <<END
@@ -35,10 +46,12 @@ class Api(unittest.TestCase):
 END
 `
 
-// otherTabs gives the bar a run that goes on and one that has failed.
-const otherTabs = `
-berth run --cwd src/web --no-wait -- sleep 600
-! berth run --cwd src/docs -- false
+// otherSessions gives the sidebar a stand-in agent in each work tree, and a run that has failed.
+const otherSessions = `
+berth run --cwd src/login/api --no-wait -- agent blocked:kind=permission 'Allow the edit to auth/session.py?'
+berth run --cwd src/search/api --no-wait -- agent working:progress=40 Indexing
+berth run --cwd src/docs/api --no-wait -- agent done 'Wrote 3 pages'
+! berth run --cwd src/web -- false
 `
 
 func main() {
@@ -62,14 +75,14 @@ func run() (err error) {
 	if err := errors.Join(s.script(setUp), s.attach("src/api")); err != nil {
 		return err
 	}
-	if err := errors.Join(s.press("", `api \$`), s.script(otherTabs)); err != nil {
+	if err := errors.Join(s.press("", `api \$`), s.script(otherSessions)); err != nil {
 		return err
 	}
 	for _, step := range [][2]string{
+		{"\x02b", `(?s)session.py.*Indexing.*3 pages`},
 		{"\x02\"", `─\n.*api \$`},
 		{"cd ..\r", `src \$`},
-		{"\x0cberth run --cwd api -- python -m unittest; echo $?\r", `OK\n0\n.*src \$`},
-		{"berth run --cwd docs -- false; echo $?\r", `\n1\n.*src \$`},
+		{"\x0cberth run --cwd api -- python -m unittest; echo $?\r", `│OK\n.*│0\n.*src \$`},
 	} {
 		if err := s.press(step[0], step[1]); err != nil {
 			return err

@@ -69,6 +69,8 @@ func drawRun(svg *strings.Builder, left, top int, cells []vt.Cell) {
 		case "":
 		case "─": // a font's own may leave gaps between the cells
 			fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="1" %s/>`+"\n", x, top+cellHeight/2, cellWidth, look)
+		case "│":
+			fmt.Fprintf(svg, `<rect x="%d" y="%d" width="1" height="%d" %s/>`+"\n", x+cellWidth/2, top, cellHeight, look)
 		default:
 			fmt.Fprintf(&spans, `<tspan x="%d">%s</tspan>`, x, html.EscapeString(cell.Text))
 		}
