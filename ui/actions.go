@@ -83,6 +83,9 @@ func (s *actionScreen) OpenCopies()   { s.opened = s.m.copies() }
 func (s *actionScreen) OpenPalette()  { s.opened = s.m.palette() }
 func (s *actionScreen) OpenMessages() { s.opened = s.m.messages.history() }
 
+func (s *actionScreen) OpenPaneNumbers() { s.opened = &paneNumbers{m: s.m} }
+func (s *actionScreen) Say(text string)  { s.m.say(text) }
+
 func (s *actionScreen) OpenDirectories() {
 	s.opened = s.m.switcher(strings.TrimSuffix(s.m.tilde(s.m.localDir()), "/") + "/")
 }

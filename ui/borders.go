@@ -14,15 +14,23 @@ type borders struct {
 	lines  []layout.Border
 	focus  rect
 	area   rect
+	synced bool
 	layers []paint.Layer
 }
 
 // draw lights the borders around the focused pane.
 func (b *borders) draw(th *theme, view workspace.View, area rect) []paint.Layer {
-	if th == b.theme && view.Focus.Area == b.focus && area == b.area && slices.Equal(view.Borders, b.lines) {
+	lines, focus := view.Borders, view.Focus.Area
+	if view.Titled {
+		lines = append(slices.Clip(lines), layout.Border{Rect: rect{W: area.W, H: 1}})
+	}
+	if view.Focus.Layer != workspace.Tiled {
+		focus = rect{}
+	}
+	if th == b.theme && focus == b.focus && area == b.area && view.Synced == b.synced && slices.Equal(lines, b.lines) {
 		return b.layers
 	}
-	*b = borders{theme: th, lines: view.Borders, focus: view.Focus.Area, area: area}
+	*b = borders{theme: th, lines: lines, focus: focus, area: area, synced: view.Synced}
 	for _, border := range b.lines {
 		lines := make([]line, border.H)
 		for y := range border.H {
@@ -67,7 +75,10 @@ func (b *borders) ink(x, y int) ink {
 		firstHalf := 2*(x-only.X) < only.W && 2*(y-only.Y) < only.H
 		lit = firstHalf == (b.focus.X == 0 && b.focus.Y == 0)
 	}
-	if lit {
+	switch {
+	case b.synced:
+		return warning
+	case lit && b.focus != rect{}:
 		return accent
 	}
 	return rule

@@ -11,6 +11,7 @@ import (
 	"berth/internal/input"
 	"berth/internal/workspace"
 	"berth/keymap"
+	"berth/terminals"
 )
 
 // keyOf returns a key as bindings know it, or the zero Key if none can name it.
@@ -59,8 +60,8 @@ func (m *Model) key(k input.Key) {
 func (m *Model) press(p workspace.Pane, k input.Key) {
 	if frozen := m.copying.panes[p.Info.ID]; frozen != nil {
 		m.copied(p, frozen.Key(keyOf(k), k.Text))
-	} else {
-		sendTo(p.Terminal, k)
+	} else if m.typeInto(p, k); p.Info.State == terminals.Exited {
+		m.sayExited()
 	}
 }
 

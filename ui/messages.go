@@ -112,6 +112,8 @@ func (m *Model) alert(alert workspace.Alert) {
 	switch alert.Kind {
 	case workspace.Notice:
 		m.notice(alert.Text)
+	case workspace.Swept:
+		m.messages.keep(fmt.Sprintf("closed %s (%s), which was idle; 'berth open --keep' exempts a terminal", alert.Text, alert.Tab))
 	case workspace.Rang:
 		m.opts.Screen.Bell()
 	case workspace.Clipboard:

@@ -88,7 +88,7 @@ type Model struct {
 	// mode is the open overlay, or nil while keys go to the focused pane.
 	mode     overlay
 	copying  copyState
-	pasting  pasteTarget
+	pasting  []pasteTarget
 	pointer  pointer
 	messages messages
 	chrome   *chrome
@@ -192,7 +192,7 @@ func (m *Model) Forward(event input.Event) bool {
 	default:
 		return false
 	}
-	if !m.typing() || m.messages.dismissible() || !m.client.Use() {
+	if !m.typing() || m.messages.dismissible() || m.view.Focus.Info.State == terminals.Exited || !m.client.Use() {
 		return false
 	}
 	if piece, ok := event.(input.Paste); ok {
@@ -329,7 +329,7 @@ func (m *Model) followConfig() {
 	m.configErr = err
 }
 
-func (m *Model) send(event input.Event) { sendTo(m.view.Focus.Terminal, event) }
+func (m *Model) send(event input.Event) { m.typeInto(m.view.Focus, event) }
 
 func sendTo(t *terminals.Terminal, event input.Event) {
 	if t != nil {

@@ -84,6 +84,13 @@ func (m *Model) mouse(e input.Mouse) {
 		m.mouseOnSidebar(e)
 		return
 	}
+	if p, found := m.floatAt(e.X, e.Y); found {
+		m.mouseOnFloat(p, e)
+		return
+	}
+	if isClick(e) && m.config.Mouse {
+		m.mouseOnTitle(e)
+	}
 	for _, border := range m.view.Borders {
 		if m.onScreen(border.Rect).Contains(e.X, e.Y) && isClick(e) && m.config.Mouse {
 			in := m.view.Focus.Info.ID

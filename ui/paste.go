@@ -7,10 +7,10 @@ import (
 	"berth/terminals"
 )
 
-// pasteTarget is the program that took the first piece of a paste, and its modes at that moment.
+// pasteTarget is a program that took the first piece of a paste, and its modes at that moment.
 // The other pieces follow whatever changes meanwhile, or they would pass for typed commands.
 type pasteTarget struct {
-	terminal *terminals.Terminal // nil unless a paste into a program is under way
+	terminal *terminals.Terminal
 	modes    vt.Modes
 }
 
@@ -18,7 +18,7 @@ func (m *Model) paste(p input.Paste) {
 	m.leavePrefix()
 	m.messages.dismiss()
 	switch frozen := m.frozen(); {
-	case m.pasting.terminal != nil:
+	case m.pasting != nil:
 		m.pasteToProgram(p)
 	case m.mode != nil:
 		m.toOverlay(p)
@@ -33,13 +33,16 @@ func (m *Model) pasteToProgram(p input.Paste) { m.pasteInto(m.view.Focus, p) }
 func (m *Model) pasteInto(pane workspace.Pane, p input.Paste) {
 	if p.First && pane.Terminal != nil {
 		delete(m.copying.panes, pane.Info.ID)
-		m.pasting = pasteTarget{pane.Terminal, pane.Terminal.Modes()}
+		m.pasting = nil
+		for _, t := range m.typedTo(pane) {
+			m.pasting = append(m.pasting, pasteTarget{t, t.Modes()})
+		}
 	}
-	if to := m.pasting; to.terminal != nil {
+	for _, to := range m.pasting {
 		to.terminal.Input(input.Encode(p, to.modes))
 	}
 	if p.Last {
-		m.pasting = pasteTarget{}
+		m.pasting = nil
 	}
 }
 

@@ -33,23 +33,8 @@ func (m *Model) onScreen(r rect) rect {
 
 func (m *Model) scene() paint.Scene {
 	scene := paint.Scene{Mouse: m.config.Mouse}
-	for _, p := range m.view.Panes {
-		at, focused := m.onScreen(p.Area), p.Terminal == m.view.Focus.Terminal
-		if frozen := m.copying.panes[p.Info.ID]; frozen != nil {
-			drawn := frozen.draw(at)
-			scene.Layers = append(scene.Layers, drawn.layers...)
-			if focused {
-				scene.Cursor = drawn.cursor
-			}
-			continue
-		}
-		scene.Layers = append(scene.Layers, paint.Layer{Rect: paint.Rect(at), Live: p.Terminal})
-		if focused {
-			scene.Focus = p.Terminal
-		}
-	}
+	m.drawPanes(&scene)
 	scene.Title = plain.Printable(cmp.Or(m.view.Focus.Info.ProgramTitle, m.tabTitle(), "berth"))
-	scene.Layers = append(scene.Layers, m.borders.draw(m.theme, m.view, m.area())...)
 	if m.view.Count == 0 && m.mode == nil {
 		scene.Layers = append(scene.Layers, m.welcome())
 	}

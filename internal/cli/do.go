@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"berth/internal/client"
 	actions "berth/internal/command"
+	"berth/internal/layout"
+	"berth/internal/proto"
 )
 
 func init() {
@@ -22,6 +25,7 @@ the caller's own terminal or, outside berth, on the focus of the client used las
 An action that makes a terminal prints its id, and moves the focus only with --show.`,
 		example: `berth do split-right --size 30% --name logs
 berth do rename-tab docs --target main:2
+berth do popup -- lazygit
 berth do --list`,
 		define: defineDo, generate: actionCommands,
 	})
@@ -77,6 +81,10 @@ func actionCommands() (all []command) {
 			c.long += " It needs an attached client."
 		}
 		for _, p := range a.Params {
+			if p.Form == actions.Trailing {
+				c.args = append(c.args, "["+string(p.Value)+"]")
+				c.long += fmt.Sprintf("\n\n%s: %s.", p.Value, p.Help)
+			}
 			if p.Form == actions.Positional || p.Form == actions.Words {
 				c.args, c.complete = append(c.args, "["+p.String()+"]"), firstOnly(completeValue(p.Value))
 				c.long += fmt.Sprintf("\n\n%s: %s.", p, p.Help)
@@ -112,6 +120,12 @@ func defineAction(a *actions.Action, flags *pflag.FlagSet) action {
 		case reply.Made:
 			_, err = fmt.Println(reply.Terminal)
 		}
+		if err == nil && a.GivesExitCode {
+			var code int
+			if code, err = client.Call(ctx, c, proto.AwaitExit, reply.Terminal); code != 0 {
+				return exitStatus(code)
+			}
+		}
 		return err
 	}
 }
@@ -120,6 +134,8 @@ func completeValue(value actions.Value) cobra.CompletionFunc {
 	switch value {
 	case actions.DirValue:
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	case actions.LayoutValue:
+		return cobra.FixedCompletions(layout.PresetNames(), cobra.ShellCompDirectiveNoFileComp)
 	case actions.EnvValue:
 		return completeEnvs
 	case actions.TargetValue:

@@ -27,6 +27,7 @@ func defineOpen(flags *pflag.FlagSet) action {
 	keyFlags.define(flags)
 	placement := placementFlags(flags)
 	fresh := flags.Bool("new", false, "make a fresh owner, and leave the old one open")
+	keep := flags.Bool("keep", false, "never close it for being idle")
 	return func(ctx context.Context, in *invocation) error {
 		key, err := keyFlags.key()
 		if err != nil {
@@ -38,7 +39,7 @@ func defineOpen(flags *pflag.FlagSet) action {
 		}
 		op := proto.Open
 		op.Repeatable = !*fresh
-		opened, err := client.Call(ctx, c, op, proto.OpenRequest{Key: key, Placement: *placement, Inside: c.Inside(), New: *fresh})
+		opened, err := client.Call(ctx, c, op, proto.OpenRequest{Key: key, Placement: *placement, Inside: c.Inside(), New: *fresh, Keep: *keep})
 		if err != nil {
 			return err
 		}

@@ -54,12 +54,15 @@ func printTree(ctx context.Context, in *invocation) error {
 		line(0, session.ID, session.Name)
 		for _, tab := range session.Tabs {
 			path := session.Name + ":" + strconv.Itoa(tab.Number)
-			line(1, tab.ID, path, tab.Name, wordIf(tab.Zoomed, "(zoomed)"))
+			line(1, tab.ID, path, tab.Name, wordIf(tab.Zoomed, "(zoomed)"), wordIf(tab.Synced, "(synced)"))
 			for i, p := range tab.Panes {
 				place := fmt.Sprintf("%dx%d at %d,%d", p.Cols, p.Rows, p.X, p.Y)
 				line(2, p.Terminal, path+"."+strconv.Itoa(i+1), place, shorten(p.Name, commandWidth/2), wordIf(p.Focused && len(tab.Panes) > 1, "(focused)"),
-					shorten(describeStatus(p.Status), commandWidth))
+					wordIf(p.Floating, "(floating)"), shorten(describeStatus(p.Status), commandWidth))
 			}
+		}
+		for _, p := range session.HiddenFloats {
+			line(1, p.Terminal, shorten(p.Name, commandWidth/2), "(hidden float)", shorten(describeStatus(p.Status), commandWidth))
 		}
 	}
 	_, err = fmt.Print(text.String())

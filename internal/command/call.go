@@ -44,6 +44,7 @@ type Screen interface {
 	OpenHelp()
 	OpenMessages()
 	OpenCopies()
+	OpenPaneNumbers()
 	// Prompt asks for a line of text, and Confirm whether to close something.
 	Prompt(title, initial string, accept func(string) error)
 	// Ask is Prompt for an answer that has no automatic value.
@@ -58,6 +59,8 @@ type Screen interface {
 	// SetVisibility shows or hides a part, as next says when it is told whether that is shown now.
 	SetVisibility(part Part, next func(shown bool) workspace.Visibility)
 	WalkSidebar()
+	// Say shows a few words for a moment.
+	Say(text string)
 	Redraw()
 	Detach()
 	Suspend()

@@ -21,7 +21,7 @@ var (
 )
 
 func init() {
-	split := append([]Param{sizeArg.Param, beforeArg.Param}, newTabParams()...)
+	split := append([]Param{sizeArg.Param, beforeArg.Param, wholeEdgeArg.Param}, newTabParams()...)
 	register(
 		Action{ID: keymap.NewTab, Params: newTabParams(), WorksWithoutTabs: true, Run: newTab},
 		Action{ID: keymap.SplitRight, Params: split, Run: splitInto(layout.Columns)},
@@ -29,7 +29,9 @@ func init() {
 	)
 }
 
-func newTabParams() []Param { return []Param{cwdArg.Param, envArg.Param, nameArg.Param, showArg.Param} }
+func newTabParams() []Param {
+	return []Param{cwdArg.Param, envArg.Param, nameArg.Param, showArg.Param, commandArg.Param}
+}
 
 func newTab(c *Call) error {
 	return c.spawn("", workspace.Placement{Beside: c.id(), TabName: nameArg.in(c)})
@@ -37,7 +39,7 @@ func newTab(c *Call) error {
 
 func splitInto(axis layout.Axis) func(*Call) error {
 	return func(c *Call) error {
-		cut := &layout.Cut{Axis: axis, Size: sizeArg.in(c), Before: beforeArg.in(c)}
+		cut := &layout.Cut{Axis: axis, Size: sizeArg.in(c), Before: beforeArg.in(c), WholeEdge: wholeEdgeArg.in(c)}
 		return c.spawn(nameArg.in(c), workspace.Placement{Beside: c.id(), Cut: cut})
 	}
 }
@@ -53,12 +55,16 @@ func (c *Call) spawn(name string, where workspace.Placement) error {
 	if where.NewSession != nil && query.Dir != "" && start.Env.Far == nil {
 		where.NewSession.Root = start.Dir
 	}
-	made, err := c.Workspace.Spawn(terminals.Spec{Env: start.Env, EnvChosen: chosen, Dir: start.Dir, Name: name, Vars: c.Vars, Size: c.Size}, where)
+	spec := terminals.Spec{Env: start.Env, EnvChosen: chosen, Dir: start.Dir, Name: name, Vars: c.Vars, Size: c.Size, Command: commandArg.in(c)}
+	if where.Layer == workspace.Popup {
+		spec.Stay = terminals.StayNever
+	}
+	made, err := c.Workspace.Spawn(spec, where)
 	if err != nil {
 		return err
 	}
 	c.result.Terminal, c.result.Made = made.ID(), made
-	if c.shows() {
+	if c.shows() || where.Layer != workspace.Tiled {
 		_ = c.Workspace.Focus(c.Client, made.ID()) // a shell that has failed already is reported as that
 	}
 	return nil

@@ -20,6 +20,7 @@ const (
 	Switch                 // --name
 	Positional             // VALUE
 	Words                  // VALUE..., which is all the remaining ones, kept as one text with a shell's quotes
+	Trailing               // -- VALUE, which is the words after the dashes, kept in the same way
 )
 
 // Value is the kind of an argument's value, as help spells it. Completion goes by it.
@@ -29,6 +30,7 @@ type Value string
 const (
 	DirValue    Value = "DIR"
 	EnvValue    Value = "SPEC"
+	LayoutValue Value = "LAYOUT"
 	TargetValue Value = "TARGET"
 )
 
@@ -47,6 +49,8 @@ func (p Param) String() string {
 		return "--" + p.Name + " " + string(p.Value)
 	case Switch:
 		return "--" + p.Name
+	case Trailing:
+		return "-- " + string(p.Value)
 	default:
 		return string(p.Value)
 	}

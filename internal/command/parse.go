@@ -32,6 +32,9 @@ func (a *Action) With(args map[string]string) (Invocation, error) {
 			return Invocation{}, a.usageError("%s has no argument %q", a.Name, name)
 		}
 		label, _, _ := strings.Cut(params[i].String(), " ")
+		if params[i].Form == Trailing {
+			label = string(params[i].Value)
+		}
 		if err := params[i].check(args[name]); err != nil {
 			return Invocation{}, a.usageError("%s: %v", label, err)
 		}
@@ -43,10 +46,14 @@ func (a *Action) With(args map[string]string) (Invocation, error) {
 // they have been parsed.
 func (a *Action) Define(flags *pflag.FlagSet) (read func(positional []string) (Invocation, error)) {
 	var positions, named []Param
+	var trailing string
 	for _, p := range append(slices.Clip(a.Params), targetArg.Param) {
 		switch p.Form {
 		case Positional, Words:
 			positions = append(positions, p)
+			continue
+		case Trailing:
+			trailing = p.Name
 			continue
 		case Flag:
 			flags.String(p.Name, "", strings.Replace(p.Help, string(p.Value), "`"+string(p.Value)+"`", 1))
@@ -56,13 +63,18 @@ func (a *Action) Define(flags *pflag.FlagSet) (read func(positional []string) (I
 		named = append(named, p)
 	}
 	return func(positional []string) (Invocation, error) {
+		args, advice := map[string]string{}, ""
+		if dash := flags.ArgsLenAtDash(); trailing != "" && dash >= 0 {
+			args[trailing], positional = shellquote.Join(positional[dash:]...), positional[:dash]
+		} else if trailing != "" {
+			advice = "; a command goes after --"
+		}
 		if last := len(positions) - 1; last >= 0 && positions[last].Form == Words && len(positional) > last {
 			positional = append(slices.Clone(positional[:last]), shellquote.Join(positional[last:]...))
 		}
 		if len(positional) > len(positions) {
-			return Invocation{}, a.usageError("%s does not expect the argument %q", a.Name, positional[len(positions)])
+			return Invocation{}, a.usageError("%s does not expect the argument %q%s", a.Name, positional[len(positions)], advice)
 		}
-		args := map[string]string{}
 		for i, text := range positional {
 			args[positions[i].Name] = text
 		}

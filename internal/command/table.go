@@ -20,11 +20,12 @@ const (
 	Tabs       Section = "Tabs"
 	Sessions   Section = "Sessions"
 	Panes      Section = "Panes"
+	Floats     Section = "Floats"
 	Scrollback Section = "Scrollback"
 	General    Section = "General"
 )
 
-var sections = []Section{Tabs, Panes, Sessions, Scrollback, General}
+var sections = []Section{Tabs, Panes, Floats, Sessions, Scrollback, General}
 
 // Action is a named operation on the workspace.
 type Action struct {
@@ -47,7 +48,9 @@ type Action struct {
 	PrefersClient bool
 	// WorksWithoutTabs has the action done even if there is no Call.Pane.
 	WorksWithoutTabs bool
-	Run              func(*Call) error
+	// GivesExitCode has the command line wait for the program that the action starts, and exit as that does.
+	GivesExitCode bool
+	Run           func(*Call) error
 }
 
 // registered is filled before main starts, by each file of actions.

@@ -40,6 +40,7 @@ type Config struct {
 	Sidebar       Sidebar
 	Colors        barformat.Palette
 	Mouse         bool
+	PaneTitles    bool
 	Clipboard     bool
 	Notifications bool
 	NotifyAfter   time.Duration

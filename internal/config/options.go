@@ -124,6 +124,11 @@ func options() []option {
 			help:  "How long a run must last to earn a notification.",
 		},
 		{
+			name: "pane_titles", initial: "true",
+			field: func(c *Config) field { return switchField{&c.PaneTitles} },
+			help:  "Show each pane's name or program, and its status, in the border above it. A tab of several panes gives a row for that.",
+		},
+		{
 			name: "project_sessions", initial: "true",
 			field: func(c *Config) field { return switchField{&c.ProjectSessions} },
 			help:  "Give each project a session of its own. When false, all share one, apart from those that you make.",

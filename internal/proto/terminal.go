@@ -72,6 +72,8 @@ type OpenRequest struct {
 	Inside    Inside    `json:"inside,omitzero"`
 	// New makes a fresh owner even if the key has one.
 	New bool `json:"new,omitzero"`
+	// Keep exempts the terminal from the idle sweep.
+	Keep bool `json:"keep,omitzero"`
 }
 
 // OpenReply is the JSON of `berth open`.
@@ -109,6 +111,8 @@ type Terminal struct {
 	ProgramTitle store.Text `json:"program_title"`
 	CurrentCwd   store.Text `json:"current_cwd"`
 	Status       *Status    `json:"status"`
+	// ExitCode is there only in the state exited.
+	ExitCode *int `json:"exit_code,omitzero"`
 }
 
 // Public returns the value with text that is valid UTF-8, so that its JSON holds plain strings.

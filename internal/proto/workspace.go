@@ -10,6 +10,8 @@ var (
 	Do = Op[DoRequest, DoReply]{Name: "do", key: func(r DoRequest) Key {
 		return Key{Env: r.Args["env"], Dir: r.Args["cwd"], CallerDir: r.CallerDir, Vars: r.Vars}
 	}}
+	// AwaitExit takes a terminal's id, and is answered with the exit code of its program.
+	AwaitExit = Op[string, int]{Name: "await-exit", Traits: Traits{Repeatable: true}}
 	// ReadTree describes the sessions, their tabs and the tabs' panes.
 	ReadTree = Op[None, Tree]{Name: "tree", Traits: Traits{Repeatable: true}}
 )
@@ -71,6 +73,8 @@ type TreeSession struct {
 	Root   string    `json:"root"`
 	Branch string    `json:"branch"`
 	Tabs   []TreeTab `json:"tabs"`
+	// HiddenFloats are in no tab until they are shown.
+	HiddenFloats []TreePane `json:"hidden_floats,omitempty"`
 	// Status is that of its most urgent pane, and a tab's likewise. It is left out if there is none.
 	Status *Status `json:"status,omitzero"`
 }
@@ -81,6 +85,7 @@ type TreeTab struct {
 	Number int        `json:"number"`
 	Name   string     `json:"name"`
 	Zoomed bool       `json:"zoomed"`
+	Synced bool       `json:"synced,omitzero"`
 	Panes  []TreePane `json:"panes"`
 	Status *Status    `json:"status,omitzero"`
 }

@@ -24,6 +24,7 @@ func (s *Server) serveOpen(ctx context.Context, c *caller, request proto.OpenReq
 	if err != nil {
 		return proto.OpenReply{}, err
 	}
+	spec.Keep = request.Keep
 	opening, err := s.manager.Open(placed(spec, request.Placement, request.Inside), request.New)
 	if err != nil {
 		return proto.OpenReply{}, err

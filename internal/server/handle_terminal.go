@@ -45,6 +45,9 @@ func (s *Server) describeTerminal(terminal *terminals.Terminal) proto.Terminal {
 		Program: store.Text(info.Foreground), ProgramTitle: store.Text(info.ProgramTitle), CurrentCwd: store.Text(info.CurrentDir),
 		Status: proto.StatusOf(info.Status.Status),
 	}
+	if info.State == terminals.Exited {
+		t.ExitCode = info.LastExit
+	}
 	if info.Run != 0 {
 		t.Run = info.Run.String()
 	}

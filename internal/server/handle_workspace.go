@@ -17,6 +17,7 @@ import (
 func init() {
 	handle(proto.Resolve, (*Server).serveResolve)
 	handle(proto.Do, (*Server).serveDo)
+	handle(proto.AwaitExit, (*Server).serveAwaitExit)
 	handle(proto.ReadTree, (*Server).serveTree)
 }
 
@@ -60,6 +61,14 @@ func (s *Server) serveDo(ctx context.Context, c *caller, request proto.DoRequest
 	return proto.DoReply{Location: describeLocation(result.Target), Made: result.Made != nil}, err
 }
 
+func (s *Server) serveAwaitExit(ctx context.Context, _ *caller, terminal string) (int, error) {
+	id, err := terminals.ParseID(terminal)
+	if err != nil {
+		return 0, err
+	}
+	return s.manager.AwaitExit(ctx, id)
+}
+
 // startWatcher learns how terminals start, from before it is known which one matters.
 type startWatcher struct {
 	stop    func()
@@ -72,7 +81,7 @@ type startWatcher struct {
 func watchStarts(manager *terminals.Manager) *startWatcher {
 	w := &startWatcher{changed: make(chan struct{}, 1), outcomes: map[*terminals.Terminal]error{}}
 	w.stop = manager.Observe(func(event terminals.Event) {
-		if event.Kind != terminals.Ready && event.Kind != terminals.Closing {
+		if event.Kind != terminals.Ready && event.Kind != terminals.ProcessExited && event.Kind != terminals.Closing {
 			return
 		}
 		w.mu.Lock()
@@ -118,13 +127,14 @@ func (s *Server) serveTree(context.Context, *caller, proto.None) (tree proto.Tre
 		var ofSession workspace.Status
 		for i, t := range session.Tabs {
 			var ofTab workspace.Status
-			tab := proto.TreeTab{ID: t.ID.String(), Number: i + 1, Name: validText(t.Title), Zoomed: t.Zoomed}
+			tab := proto.TreeTab{ID: t.ID.String(), Number: i + 1, Name: validText(t.Title), Zoomed: t.Zoomed, Synced: t.Synced}
 			for _, p := range t.Panes {
 				ofTab.Include(&p.Status)
-				tab.Panes = append(tab.Panes, proto.TreePane{
-					Terminal: p.Info.ID.String(), Name: validText(p.Info.Name), Focused: p.Info.ID == t.Focus,
-					X: p.Area.X, Y: p.Area.Y, Cols: p.Area.W, Rows: p.Area.H, Status: proto.StatusOf(p.Status.Report.Status),
-				})
+				tab.Panes = append(tab.Panes, describePane(p, t))
+			}
+			for _, p := range t.HiddenFloats {
+				described.HiddenFloats = append(described.HiddenFloats, describePane(p, t))
+				ofSession.Include(&p.Status)
 			}
 			ofSession.Include(&ofTab)
 			tab.Status = proto.StatusOf(ofTab.Report.Status)
@@ -134,4 +144,11 @@ func (s *Server) serveTree(context.Context, *caller, proto.None) (tree proto.Tre
 		tree.Sessions = append(tree.Sessions, described)
 	}
 	return tree, nil
+}
+
+func describePane(p workspace.Pane, in workspace.TabTree) proto.TreePane {
+	return proto.TreePane{
+		Terminal: p.Info.ID.String(), Name: validText(p.Name), Focused: p.Info.ID == in.Focus, Floating: p.Layer != workspace.Tiled,
+		X: p.Area.X, Y: p.Area.Y, Cols: p.Area.W, Rows: p.Area.H, Status: proto.StatusOf(p.Status.Report.Status),
+	}
 }

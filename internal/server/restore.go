@@ -61,6 +61,7 @@ func (s *Server) load() (notices []string, err error) {
 
 	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
 	options := workspace.Options{ProjectSessions: func() bool { return s.config.Get().ProjectSessions }}
+	options.PaneTitles = func() bool { return s.config.Get().PaneTitles }
 	for file, counter := range map[string]**store.Counter{sessionIDsFile: &options.SessionIDs, tabIDsFile: &options.TabIDs} {
 		if *counter, err = store.OpenCounter(filepath.Join(s.paths.State, file), s.paths.Socket+"."+file); err != nil {
 			return nil, stateError(err)

@@ -22,6 +22,7 @@ const (
 	RunLost                    // Run ended with its terminal, and nobody knows its result
 	Reported                   // a program that nobody is looking at reported Status
 	Said                       // Text is a message from a script
+	Swept                      // the terminal whose id is Text was closed for being idle
 )
 
 // Alert is something that a client is told once.

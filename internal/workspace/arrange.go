@@ -38,7 +38,10 @@ func (w *Workspace) rearrange(id terminals.ID, change func(*pane, *tab) error) e
 		if err := change(p, t); err != nil {
 			return err
 		}
-		after := w.areas(t)
+		var after map[terminals.ID]layout.Rect
+		if t.focus != nil {
+			after = w.areas(t)
+		}
 		for id, area := range before {
 			if sizeOf(after[id]) != sizeOf(area) {
 				w.panes[id].asked = vt.Size{}
@@ -53,29 +56,39 @@ func (w *Workspace) rearrange(id terminals.ID, change func(*pane, *tab) error) e
 // pane, which is now hidden, goes to this one.
 func (w *Workspace) Zoom(id terminals.ID) error {
 	return w.rearrange(id, func(p *pane, t *tab) error {
+		if p.layer != Tiled {
+			p.float.zoomed = !p.float.zoomed
+			return nil
+		}
 		if t.tree.Single() {
 			return onlyOnePane()
 		}
-		if t.zoomed = !t.zoomed; !t.zoomed || t.focus == p {
+		if t.zoomed = !t.zoomed; !t.zoomed || t.tiled == p {
 			return nil
 		}
 		for _, c := range w.clients {
-			if c.focus == t.focus {
+			if c.focus == t.tiled {
 				c.focus = p
 			}
 		}
-		if w.last == t.focus.info.ID {
+		if w.last == t.tiled.info.ID {
 			w.last = id
 		}
-		p.used, t.focus.used = t.focus.used, p.used
-		t.focus = p
+		if t.focus == t.tiled {
+			t.focus = p
+		}
+		p.used, t.tiled.used = t.tiled.used, p.used
+		t.tiled = p
 		return nil
 	})
 }
 
 // Swap exchanges a pane with the one so many places on. The focus stays with its terminal.
 func (w *Workspace) Swap(id terminals.ID, step int) error {
-	return w.rearrange(id, func(_ *pane, t *tab) error {
+	return w.rearrange(id, func(p *pane, t *tab) error {
+		if p.layer != Tiled {
+			return notTiled()
+		}
 		if t.tree.Single() {
 			return onlyOnePane()
 		}
@@ -98,7 +111,7 @@ func (w *Workspace) Even(id terminals.ID) error {
 // BreakOut moves a pane to a tab of its own, of the same size. The focus stays with its terminal.
 func (w *Workspace) BreakOut(id terminals.ID) error {
 	return w.rearrange(id, func(p *pane, t *tab) error {
-		if t.tree.Single() {
+		if t.tree.Single() && p.layer == Tiled {
 			return onlyOnePane()
 		}
 		w.takeOut(p)
@@ -112,10 +125,15 @@ func (w *Workspace) BreakOut(id terminals.ID) error {
 	})
 }
 
-// MoveBorder moves the border after a pane, or the one before it if it is the last.
+// MoveBorder moves the border after a pane, or the one before it if it is the last. Of a float it
+// moves the right or the lower edge.
 func (w *Workspace) MoveBorder(id terminals.ID, d layout.Direction, cells int) error {
-	return w.rearrange(id, func(_ *pane, t *tab) error {
-		if !t.tree.MoveBorder(t.area, id, d, cells) {
+	return w.rearrange(id, func(p *pane, t *tab) error {
+		if p.layer != Tiled {
+			p.float = float{place: layout.FloatAt(t.area, p.frame(t.area).Stretched(d, cells))}
+			return nil
+		}
+		if !t.tree.MoveBorder(t.tiles(t.area), id, d, cells) {
 			return Refuse(fault.Unsupported, "this pane has no border that moves that way")
 		}
 		t.zoomed = false
@@ -126,7 +144,7 @@ func (w *Workspace) MoveBorder(id terminals.ID, d layout.Direction, cells int) e
 // DragBorder moves a border of a pane's tab, from an earlier View, to a cell if it is still there.
 func (w *Workspace) DragBorder(id terminals.ID, border layout.Border, x, y int) {
 	_ = w.rearrange(id, func(_ *pane, t *tab) error { // a drag may outlast its pane
-		t.tree.DragBorder(t.area, border, x, y)
+		t.tree.DragBorder(t.tiles(t.area), border, x, y)
 		return nil
 	})
 }

@@ -180,7 +180,10 @@ func (w *Workspace) shown(p *pane) bool {
 }
 
 func (c *Client) shows(p *pane) bool {
-	return c.focus == p || c.focus != nil && c.focus.tab == p.tab && !p.tab.showsOne(c.area)
+	if c.focus == nil || c.focus.tab != p.tab || p.layer == HiddenFloat {
+		return false
+	}
+	return p.layer != Tiled || c.focus.orTiled() == p || !p.tab.showsOne(c.area)
 }
 
 func (c *Client) enter(p *pane) {

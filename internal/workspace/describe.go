@@ -11,6 +11,12 @@ type Pane struct {
 	Info     terminals.Info
 	Area     layout.Rect
 	Status   Status
+	// Name is the one that it was given last, if any.
+	Name  string
+	Layer Layer
+	// Number counts its tab's panes from 1, and Frame lies around a float. Only a View has them.
+	Number int
+	Frame  layout.Rect
 	// Tab is the index of its tab, and TabName the name a person gave that tab, if any.
 	Tab     int
 	TabName string
@@ -18,16 +24,24 @@ type Pane struct {
 }
 
 func (p *pane) describe(area layout.Rect) Pane {
-	return Pane{p.terminal, p.info, area, p.status(), p.tab.index, p.tab.name, p.tab.session.describe()}
+	return Pane{
+		Terminal: p.terminal, Info: p.info, Area: area, Status: p.status(), Name: p.name(), Layer: p.layer,
+		Tab: p.tab.index, TabName: p.tab.name, Session: p.tab.session.describe(),
+	}
 }
 
-// TabTree is a tab with all its panes, hidden ones included, in reading order.
+// TabTree is a tab with its panes in the order of their numbers, also those that a zoom hides.
 type TabTree struct {
 	ID     TabID
 	Title  string
 	Zoomed bool
 	Focus  terminals.ID
 	Panes  []Pane
+	// HiddenFloats are its session's, and were shown here last.
+	HiddenFloats []Pane
+	Synced       bool
+	// Layout is the one that it was given last, if any.
+	Layout layout.Preset
 }
 
 // SessionTree is a session with all its tabs.
@@ -89,9 +103,13 @@ func (w *Workspace) Panes() (all []Pane) {
 
 // describeTab needs mu held.
 func (w *Workspace) describeTab(t *tab) TabTree {
-	tree, areas := TabTree{ID: t.id, Title: t.title(), Zoomed: t.zoomed, Focus: t.focus.info.ID}, w.areas(t)
+	tree, areas := TabTree{ID: t.id, Title: t.title(), Zoomed: t.zoomed, Synced: t.synced, Layout: t.preset, Focus: t.focus.info.ID}, w.areas(t)
 	for _, p := range w.panesOf(t) {
-		tree.Panes = append(tree.Panes, p.describe(areas[p.info.ID]))
+		if described := p.describe(areas[p.info.ID]); p.layer == HiddenFloat {
+			tree.HiddenFloats = append(tree.HiddenFloats, described)
+		} else {
+			tree.Panes = append(tree.Panes, described)
+		}
 	}
 	return tree
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"slices"
 
 	"berth/internal/record"
@@ -57,6 +58,9 @@ func (w *Workspace) follow(event terminals.Event, from origin) (rearranged bool)
 		if event.Err != nil && event.Terminal.Spec().ByPerson {
 			w.announce(Alert{Kind: Notice, Text: event.Err.Message})
 		}
+		if event.Terminal.Swept() {
+			w.announce(Alert{Kind: Swept, Tab: cmp.Or(p.label, p.info.Title), Text: id.String()})
+		}
 		w.closing[id] = closingPane{p.tab.title(), w.watched(p)}
 		w.remove(p)
 	default:
@@ -104,6 +108,8 @@ func (w *Workspace) note(p *pane, event terminals.Event) {
 		if p.notifier.reported(event.Status) && !w.watched(p) {
 			w.notify(p, Alert{Kind: Reported, Status: event.Status.Status})
 		}
+	case terminals.ProcessExited:
+		p.finished = true
 	case terminals.Signalled:
 		w.signal(p, event.Screen)
 	default:

@@ -9,16 +9,18 @@ import (
 // attached, the next one.
 func (w *Workspace) Focus(c *Client, id terminals.ID) error {
 	return w.edit(id, func(p *pane) error {
-		if c == nil {
-			c = w.latest(anyClient)
-		}
-		if c == nil {
-			w.visit(p)
-		} else {
-			c.enter(p)
-		}
+		w.goTo(c, p)
 		return nil
 	})
+}
+
+// goTo needs mu held.
+func (w *Workspace) goTo(c *Client, p *pane) {
+	if c = w.clientOr(c); c == nil {
+		w.visit(p)
+	} else {
+		c.enter(p)
+	}
 }
 
 // ShowRun is Focus on the terminal that a run starts in. A run that finds a person's program in its

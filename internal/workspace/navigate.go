@@ -55,20 +55,23 @@ func (w *Workspace) LastTab(from terminals.ID, c *Client) (terminals.ID, error) 
 // PaneBeside returns the pane so many places on in reading order, round the end.
 func (w *Workspace) PaneBeside(from terminals.ID, step int) (terminals.ID, error) {
 	return w.find(from, nil, func(p *pane) *pane {
-		panes := w.panesOf(p.tab)
+		panes := w.visible(p.tab)
 		return panes[wrap(slices.Index(panes, p)+step, len(panes))]
 	})
 }
 
 // LastPane returns the tab's other pane that was used last.
 func (w *Workspace) LastPane(from terminals.ID) (terminals.ID, error) {
-	return w.find(from, onlyOnePane(), func(p *pane) *pane { return lastUsed(without(w.panesOf(p.tab), p)) })
+	return w.find(from, onlyOnePane(), func(p *pane) *pane { return lastUsed(without(w.visible(p.tab), p)) })
 }
 
 // PaneToward returns the neighbour on one side, round the edge; of several, the one used last. A
-// pane that has none is its own.
+// pane that has none is its own, and a float's is the pane beneath it.
 func (w *Workspace) PaneToward(from terminals.ID, d layout.Direction) (terminals.ID, error) {
 	return w.find(from, nil, func(p *pane) *pane {
+		if p.layer != Tiled {
+			return p.tab.tiled
+		}
 		if neighbours := p.tab.tree.Neighbours(p.tab.area, from, d); neighbours != nil {
 			return lastUsed(w.panesByID(neighbours))
 		}

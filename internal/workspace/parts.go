@@ -28,9 +28,18 @@ type tab struct {
 	// focus is the pane used last by anyone, where a client that enters the tab starts. It is nil
 	// once the tab has been removed.
 	focus *pane
+	// tiled is the one of the tree that was used last: the focus, unless that floats.
+	tiled *pane
+	// floats are the panes outside the tree, hidden or not, from the bottom up.
+	floats []*pane
 	// lead is its oldest pane, whose title it takes unless it has a name.
-	lead   *pane
-	zoomed bool
+	lead *pane
+	// zoomed has tiled fill the tab, and synced gives a person's keys to all the tree's panes.
+	zoomed, synced bool
+	// titled is Options.PaneTitles as it was when a client last showed the tab.
+	titled bool
+	// preset is the layout that it was given last, if any.
+	preset layout.Preset
 	used   uint64
 	// area is the tab's size: that of the client that showed it last or, if none has, what it was opened with.
 	area layout.Rect
@@ -44,7 +53,11 @@ type pane struct {
 	terminal *terminals.Terminal
 	tab      *tab
 	info     terminals.Info
-	used     uint64
+	// label is a name that it has been given since it opened.
+	label string
+	layer Layer
+	float float
+	used  uint64
 	// asked is a size that a request gave the terminal. Unless it is zero, it holds in place of the
 	// pane's own until a client shows the pane or an action resizes it.
 	asked vt.Size
@@ -55,7 +68,7 @@ type pane struct {
 	notifier notifier
 }
 
-func (t *tab) title() string { return cmp.Or(t.name, Title(t.lead.info)) }
+func (t *tab) title() string { return cmp.Or(t.name, t.lead.label, Title(t.lead.info)) }
 
 // Title returns what a terminal is called: its key's name, or else that of the folder where its shell is.
 func Title(info terminals.Info) string {
@@ -63,6 +76,16 @@ func Title(info terminals.Info) string {
 		return info.Title
 	}
 	return plain.Printable(filepath.Base(info.CurrentDir))
+}
+
+func (p *pane) name() string { return cmp.Or(p.label, p.info.Name) }
+
+// orTiled returns the pane or, for one that floats, the tiled one that was used last beneath it.
+func (p *pane) orTiled() *pane {
+	if p.layer == Tiled {
+		return p
+	}
+	return p.tab.tiled
 }
 
 func lastUsed(panes []*pane) *pane {
@@ -85,8 +108,17 @@ func (w *Workspace) tabs() iter.Seq[*tab] {
 	}
 }
 
-// panesOf returns a tab's panes in reading order, which is also how they are numbered.
-func (w *Workspace) panesOf(t *tab) []*pane { return w.panesByID(t.tree.Panes()) }
+// panesOf returns all of a tab's panes: the tiled ones in reading order, and then the floats by age.
+func (w *Workspace) panesOf(t *tab) []*pane {
+	panes := append(w.panesByID(t.tree.Panes()), t.floats...)
+	slices.SortFunc(panes[len(panes)-len(t.floats):], func(a, b *pane) int { return cmp.Compare(a.info.ID, b.info.ID) })
+	return panes
+}
+
+// visible is panesOf without hidden floats, which is how panes are numbered.
+func (w *Workspace) visible(t *tab) []*pane {
+	return slices.DeleteFunc(w.panesOf(t), func(p *pane) bool { return p.layer == HiddenFloat })
+}
 
 // regroup follows any change to which panes a tab has.
 func (w *Workspace) regroup(t *tab) {
@@ -115,12 +147,20 @@ func (w *Workspace) start() *pane {
 	return slices.MaxFunc(tabs, func(a, b *tab) int { return cmp.Compare(a.used, b.used) }).focus
 }
 
-// visit makes a pane the one used last. As in tmux, going to another pane of a tab ends its zoom.
-func (w *Workspace) visit(p *pane) {
-	if p.tab.focus != p {
-		p.tab.focus, p.tab.zoomed = p, false
-		w.resizeLater(p.tab)
+// focusWithin makes a pane its tab's focus. As in tmux, going to another tiled pane ends a zoom.
+func (w *Workspace) focusWithin(p *pane) {
+	t := p.tab
+	if t.focus = p; p.layer != Tiled {
+		w.raise(p)
+	} else if t.tiled != p {
+		t.tiled, t.zoomed = p, false
+		w.resizeLater(t)
 	}
+}
+
+// visit makes a pane the one used last.
+func (w *Workspace) visit(p *pane) {
+	w.focusWithin(p)
 	p.used, w.last = w.tick(), p.info.ID
 	p.tab.used, p.tab.session.used = p.used, p.used
 }

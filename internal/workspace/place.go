@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 
-	"berth/internal/fault"
 	"berth/internal/layout"
 	"berth/internal/vt"
 	"berth/terminals"
@@ -16,6 +15,9 @@ type Placement struct {
 	Beside terminals.ID
 	// Cut is nil for a new tab.
 	Cut *layout.Cut
+	// Layer, unless it is Tiled, puts the terminal over Beside's tab instead, in the frame that Box asks for.
+	Layer Layer
+	Box   layout.Box
 	// TabName names a new tab.
 	TabName string
 	// NewSession, if set, is made for the new tab.
@@ -48,7 +50,10 @@ func (w *Workspace) Spawn(spec terminals.Spec, where Placement) (*terminals.Term
 		var err error
 		place.size, err = read(w, where.Beside, func(p *pane) (size vt.Size, err error) {
 			if where.Cut != nil && !p.canSplit(*where.Cut) {
-				err = Refuse(fault.Limit, "no room for another pane")
+				err = noRoom()
+			}
+			if where.Layer == Floating && p.tab.session.floatNamed(spec.Name) != nil {
+				err = ErrFloatExists
 			}
 			return sizeOf(p.tab.area), err
 		})
@@ -113,23 +118,36 @@ func (w *Workspace) place(p *pane, place placement) {
 		beside = w.start()
 		place.Beside = beside.info.ID
 	}
+	if place.Layer != Tiled && beside != nil {
+		p.float.place = layout.FloatAt(beside.tab.area, place.Box.In(beside.tab.area))
+		w.addFloat(beside.tab, p, place.Layer)
+		return
+	}
 	if place.Cut == nil || beside == nil || !beside.canSplit(*place.Cut) {
 		w.newTab(w.sessionFor(place), p, areaOf(cmp.Or(place.size, defaultSize))).name = place.TabName
 		return
 	}
-	t := beside.tab
-	if !place.asked {
+	if beside = beside.orTiled(); !place.asked {
 		beside.asked = vt.Size{}
 	}
-	p.tab, t.zoomed = t, false
-	t.tree.Split(t.area, beside.info.ID, p.info.ID, *place.Cut)
+	w.split(beside, p, *place.Cut)
+}
+
+// split gives a part of a tiled pane to one that is in no tab.
+func (w *Workspace) split(beside, p *pane, cut layout.Cut) {
+	t := beside.tab
+	p.tab, p.layer, t.zoomed = t, Tiled, false
+	t.tree.Split(t.tiles(t.area), beside.info.ID, p.info.ID, cut)
 	w.regroup(t)
 }
 
-func (p *pane) canSplit(cut layout.Cut) bool { return p.tab.tree.CanSplit(p.tab.area, p.info.ID, cut) }
+func (p *pane) canSplit(cut layout.Cut) bool {
+	return p.tab.tree.CanSplit(p.tab.tiles(p.tab.area), p.orTiled().info.ID, cut)
+}
 
 func (w *Workspace) newTab(s *session, p *pane, area layout.Rect) *tab {
-	p.tab = &tab{id: TabID(w.options.TabIDs.Next()), tree: layout.New(p.info.ID), focus: p, area: area}
+	p.tab = &tab{id: TabID(w.options.TabIDs.Next()), tree: layout.New(p.info.ID), focus: p, tiled: p, area: area}
+	p.layer = Tiled
 	w.appendTab(s, p.tab)
 	return p.tab
 }
@@ -143,14 +161,27 @@ func (w *Workspace) appendTab(s *session, t *tab) {
 // takeOut takes a pane out of its tab, and removes the tab if that leaves it empty.
 func (w *Workspace) takeOut(p *pane) {
 	t := p.tab
-	if t.tree.Single() {
-		w.dropTab(t)
-		t.focus = nil
-		return
+	switch {
+	case p.layer != Tiled:
+		t.floats = without(t.floats, p)
+	case !t.tree.Single():
+		t.tree.Remove(p.info.ID)
+	default:
+		heir := w.releaseFloats(t)
+		if heir == nil {
+			w.dropTab(t)
+			t.focus = nil
+			return
+		}
+		t.tree = layout.New(heir.info.ID)
 	}
-	t.tree.Remove(p.info.ID)
+	if t.tiled == p {
+		t.tiled, t.zoomed = lastUsed(w.panesByID(t.tree.Panes())), false
+	}
 	if t.focus == p {
-		t.focus, t.zoomed = lastUsed(w.panesOf(t)), false
+		w.refocus(t)
+	} else if t.focus.layer == Tiled {
+		t.focus = t.tiled
 	}
 	t.zoomed = t.zoomed && !t.tree.Single()
 	w.regroup(t)

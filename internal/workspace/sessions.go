@@ -236,6 +236,7 @@ func (w *Workspace) dropTab(t *tab) {
 func (w *Workspace) putTab(t *tab, s *session, index int) {
 	moves := t.session != s
 	if moves {
+		w.leaveHidden(t)
 		w.dropTab(t)
 		t.session, t.used = s, 0 // it does not become the current tab there
 	}

@@ -29,7 +29,7 @@ func screenSize(terminal *terminals.Terminal) (size vt.Size) {
 func (w *Workspace) AskSize(id terminals.ID, size vt.Size) {
 	_ = w.edit(id, func(p *pane) error { // a terminal that has closed needs no size
 		if !w.shown(p) {
-			if p.asked = size; p.tab.tree.Single() {
+			if p.asked = size; p.tab.tree.Single() && p.layer == Tiled {
 				p.tab.area = areaOf(size)
 			}
 			w.resizeLater(p.tab)
@@ -64,7 +64,7 @@ func (w *Workspace) takeResizes() (due []dueResize) {
 			p, size := w.panes[id], sizeOf(area)
 			if p.asked != (vt.Size{}) && !w.shown(p) {
 				size = p.asked
-			} else if !t.tree.Fits(t.area) && p != w.foremost(t) {
+			} else if p.layer == Tiled && !t.tree.Fits(t.tiles(t.area)) && p != w.foremost(t) {
 				continue // squeezing a hidden program would only cost it its screen
 			}
 			due = append(due, dueResize{p.terminal, size})
@@ -84,20 +84,33 @@ func (w *Workspace) resizeLater(t *tab) {
 
 // areas returns where each of a tab's panes lies. One that hides the others has the whole tab.
 func (w *Workspace) areas(t *tab) map[terminals.ID]layout.Rect {
-	areas := t.tree.Areas(t.area)
+	areas := t.tree.Areas(t.tiles(t.area))
 	if t.showsOne(t.area) {
 		areas[w.foremost(t).info.ID] = t.area
+	}
+	for _, p := range t.floats {
+		areas[p.info.ID] = p.frame(t.area).Inside()
 	}
 	return areas
 }
 
-// showsOne reports whether one pane fills the tab, when that has this area, and hides any others.
-func (t *tab) showsOne(area layout.Rect) bool { return t.zoomed || !t.tree.Fits(area) }
+// tiles returns the part of the tab, when that has this area, that several panes would share.
+func (t *tab) tiles(area layout.Rect) layout.Rect {
+	if t.titled {
+		area.Y, area.H = 1, area.H-1
+	}
+	return area
+}
 
-// foremost returns the focus of the client that sizes the tab, or else the tab's own.
+// showsOne reports whether one pane fills the tab, when that has this area, and hides any others.
+func (t *tab) showsOne(area layout.Rect) bool {
+	return t.zoomed || t.tree.Single() || !t.tree.Fits(t.tiles(area))
+}
+
+// foremost returns the tiled focus of the client that sizes the tab, or else the tab's own.
 func (w *Workspace) foremost(t *tab) *pane {
 	if c := w.latestOn(t); c != nil {
-		return c.focus
+		return c.focus.orTiled()
 	}
-	return t.focus
+	return t.tiled
 }

@@ -46,6 +46,11 @@ type SavedTab struct {
 	Layout  layout.Saved `json:"layout"`
 	// Asked holds the sizes that requests gave its terminals.
 	Asked []SavedSize `json:"asked,omitempty"`
+	// Panes lists the floats, and the tiled panes that have been renamed or have floated.
+	Panes  []SavedPane `json:"panes,omitempty"`
+	Synced bool        `json:"synced,omitzero"`
+	Titled bool        `json:"titled,omitzero"`
+	Preset string      `json:"preset,omitzero"`
 }
 
 // SavedSize is a terminal's size.
@@ -65,8 +70,9 @@ func (w *Workspace) Snapshot() Snapshot {
 	}
 	for t := range w.tabs() {
 		saved := SavedTab{
-			ID: t.id, Session: t.session.id, Name: store.Text(t.name), Focus: uint64(t.focus.info.ID), Zoomed: t.zoomed,
+			ID: t.id, Session: t.session.id, Name: store.Text(t.name), Focus: uint64(t.tiled.info.ID), Zoomed: t.zoomed,
 			Used: t.used, Cols: t.area.W, Rows: t.area.H, Layout: t.tree.Save(),
+			Panes: w.savePanes(t), Synced: t.synced, Titled: t.titled, Preset: t.preset.String(),
 		}
 		for _, p := range w.panesOf(t) {
 			if p.asked != (vt.Size{}) {
@@ -98,7 +104,7 @@ func (w *Workspace) Resume() {
 	defer w.settle()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.panes) > 0 {
+	if w.closeDeadPopups(); len(w.panes) > 0 {
 		w.tellListeners()
 	}
 }
@@ -133,7 +139,7 @@ func (w *Workspace) restore(snapshot Snapshot, recovered []*pane, origins map[*p
 				s = w.mainSession(home)
 			}
 			s.root = cmp.Or(s.root, home)
-			w.restoreTab(s, saved, tree)
+			w.restoreTab(s, saved, tree, claim)
 		}
 	}
 	for _, p := range recovered {
@@ -168,8 +174,9 @@ func (w *Workspace) restoreSessions(saved []SavedSession) map[SessionID]*session
 	return byID
 }
 
-func (w *Workspace) restoreTab(s *session, saved SavedTab, tree *layout.Tree[terminals.ID]) {
-	t := &tab{id: saved.ID, name: string(saved.Name), tree: tree, used: saved.Used}
+func (w *Workspace) restoreTab(s *session, saved SavedTab, tree *layout.Tree[terminals.ID], claim func(terminals.ID) bool) {
+	t := &tab{id: saved.ID, name: string(saved.Name), tree: tree, used: saved.Used, synced: saved.Synced, titled: saved.Titled}
+	t.preset = layout.ParsePreset(saved.Preset)
 	w.clock = max(w.clock, t.used)
 	for _, p := range w.panesOf(t) {
 		p.tab = t
@@ -178,6 +185,8 @@ func (w *Workspace) restoreTab(s *session, saved SavedTab, tree *layout.Tree[ter
 		}
 	}
 	t.zoomed = saved.Zoomed && !tree.Single() && uint64(t.focus.info.ID) == saved.Focus
+	t.tiled = t.focus
+	w.restorePanes(t, saved.Panes, claim)
 	t.area = areaOf(vt.Size{Cols: min(saved.Cols, vt.MaxSize.Cols), Rows: min(saved.Rows, vt.MaxSize.Rows)})
 	sizes := saved.Asked
 	if saved.Cols <= 0 || saved.Rows <= 0 {
@@ -199,7 +208,7 @@ func (w *Workspace) restoreTab(s *session, saved SavedTab, tree *layout.Tree[ter
 func (w *Workspace) inferArea(t *tab) (odd []SavedSize) {
 	t.area = t.tree.Around(func(id terminals.ID) layout.Rect { return areaOf(w.panes[id].asked) })
 	if t.zoomed {
-		t.area = areaOf(t.focus.asked)
+		t.area = areaOf(t.tiled.asked)
 	}
 	for id, area := range w.areas(t) {
 		if size := w.panes[id].asked; size != sizeOf(area) {

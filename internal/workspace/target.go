@@ -137,7 +137,7 @@ func (w *Workspace) candidates(word string) (ids []Target, named []namedPane, se
 			ids = append(ids, t.focus.target(TabLevel))
 		}
 		for _, p := range w.panesOf(t) {
-			if p.info.Name == word {
+			if p.name() == word {
 				named = append(named, namedPane{p.target(PaneLevel), p.localDir()})
 			}
 		}
@@ -157,7 +157,7 @@ func (w *Workspace) within(s *session, word string) (found []Target) {
 		return found
 	}
 	for _, t := range s.tabsCalled(word[:dot]) {
-		for _, p := range numbered(w.panesOf(t), word[dot+1:]) {
+		for _, p := range numbered(w.visible(t), word[dot+1:]) {
 			found = append(found, p.target(PaneLevel))
 		}
 	}

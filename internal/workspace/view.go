@@ -31,10 +31,16 @@ func (p *pane) shell() Shell {
 	return Shell{p.info.CurrentDir, p.info.EnvLabel, p.info.Foreground, p.info.ProgramTitle, p.terminal.Spec().Env.Far != nil}
 }
 
-// View is what one client should show. Its panes and borders tile the client's room exactly.
+// View is what one client should show. Its tiled panes and borders fill the client's room exactly,
+// but for a row of titles.
 type View struct {
+	// Panes are the tiled ones in reading order, and then the floats from the bottom up.
 	Panes   []Pane
 	Borders []layout.Border
+	// Titled says that the first row is left for the titles of the panes below it.
+	Titled bool
+	// Synced says that keys for a tiled pane go to all of them.
+	Synced bool
 	// Focus is the pane that gets the keys. Its Terminal is nil while there are no tabs.
 	Focus Pane
 	// Hidden counts the tab's panes that a zoom, or too small a screen, leaves out.
@@ -114,18 +120,38 @@ func (t *tab) outline() Tab {
 }
 
 func (c *Client) arrange(view *View) {
-	t := c.focus.tab
-	ids := t.tree.Panes()
-	if t.showsOne(c.area) {
-		view.Focus = c.focus.describe(c.area)
-		view.Panes, view.Hidden = []Pane{view.Focus}, len(ids)-1
-		return
+	w, t := c.w, c.focus.tab
+	if titled := w.options.PaneTitles != nil && w.options.PaneTitles(); titled != t.titled {
+		t.titled = titled
+		w.tellListeners()
 	}
-	areas := t.tree.Areas(c.area)
-	for _, id := range ids {
-		view.Panes = append(view.Panes, c.w.panes[id].describe(areas[id]))
+	if ids := t.tree.Panes(); t.showsOne(c.area) {
+		view.Panes, view.Hidden = []Pane{c.focus.orTiled().describe(c.area)}, len(ids)-1
+	} else {
+		areas := t.tree.Areas(t.tiles(c.area))
+		for _, id := range ids {
+			view.Panes = append(view.Panes, w.panes[id].describe(areas[id]))
+		}
+		view.Borders, view.Titled = t.tree.Borders(t.tiles(c.area)), t.titled
 	}
-	view.Focus, view.Borders = c.focus.describe(areas[c.focus.info.ID]), t.tree.Borders(c.area)
+	for _, p := range t.floats {
+		if p.layer != HiddenFloat {
+			described := p.describe(p.frame(c.area).Inside())
+			described.Frame = p.frame(c.area)
+			view.Panes = append(view.Panes, described)
+		}
+	}
+	numbers := map[terminals.ID]int{}
+	for i, p := range w.visible(t) {
+		numbers[p.info.ID] = i + 1
+	}
+	for i := range view.Panes {
+		p := &view.Panes[i]
+		if p.Number = numbers[p.Info.ID]; p.Info.ID == c.focus.info.ID {
+			view.Focus = *p
+		}
+	}
+	view.Synced = t.synced
 }
 
 // sizeTab gives the client's size to its tab, of which it shows these panes.

@@ -63,6 +63,9 @@ type Options struct {
 	SessionIDs, TabIDs *store.Counter
 	// ProjectSessions reports whether each project gets a session of its own, as it does for nil.
 	ProjectSessions func() bool
+	// PaneTitles reports whether a client's tab of several panes gives up its first row, so that each
+	// pane has a border above it. For nil it does not.
+	PaneTitles func() bool
 }
 
 // New returns a workspace that follows the manager from now on.
