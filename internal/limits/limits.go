@@ -122,7 +122,7 @@ func (n Name) Format(value int64) string {
 		return fmt.Sprintf("%03o", value)
 	case value == Unlimited:
 		return "unlimited"
-	case n != Nice && strings.Contains("cdflsv", string(n)):
+	case n != Nice && strings.ContainsAny(string(n), "cdflsv"):
 		value /= 1024
 	}
 	return strconv.FormatInt(value, 10)

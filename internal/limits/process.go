@@ -95,7 +95,7 @@ func (l Limits) Exec(argv []string) error {
 	if err := l.take(); err != nil {
 		return err
 	}
-	if err = syscall.Exec(path, argv, vars); err == syscall.ENOEXEC { // as a shell does for a script without #!
+	if err = syscall.Exec(path, argv, vars); errors.Is(err, syscall.ENOEXEC) { // as a shell does for a script without #!
 		err = syscall.Exec("/bin/sh", append([]string{"sh", path}, argv[1:]...), vars)
 	}
 	return &os.PathError{Op: "exec", Path: path, Err: err}
