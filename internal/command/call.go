@@ -29,8 +29,9 @@ type Caller struct {
 	// Terminal is the target unless another is named. Zero stands for the focus of the client used last.
 	Terminal terminals.ID
 
-	// The rest is set only for a person at an attached client. Size is the room for its panes.
+	// Client is the caller, or else the one that is to do an action that needs one. It may be nil.
 	Client *workspace.Client
+	// The rest is set only for a person at an attached client. Size is the room for its panes.
 	Screen Screen
 	Size   vt.Size
 }
@@ -97,7 +98,7 @@ func (s Server) Do(ctx context.Context, invocation Invocation, caller Caller) (R
 		return Result{}, workspace.Refuse(fault.NoTerminal, "no terminals are open")
 	}
 	if (action.NeedsClient || action.PrefersClient) && c.Screen == nil {
-		err := s.Workspace.Ask(ctx, workspace.Request{Action: action.Name, Args: c.args, Pane: c.id()})
+		err := s.Workspace.Ask(ctx, workspace.Request{Action: action.Name, Args: c.args, Pane: c.id(), Client: c.Client})
 		if action.NeedsClient || !fault.Is(err, fault.NoClient) {
 			return c.result, err
 		}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"strings"
 
 	"berth/internal/copymode"
@@ -12,9 +13,23 @@ import (
 	"berth/terminals"
 )
 
+var copyActionArg = declare(Param{Name: "action", Form: Positional, Value: "ACTION", Help: "what to do there, such as top or quit"}, parseCopyAction)
+
+func parseCopyAction(text string) (keymap.CopyAction, error) {
+	for _, action := range keymap.CopyActions() {
+		if action.String() == text {
+			return action, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not an action of copy mode", text)
+}
+
 func init() {
 	register(
-		Action{ID: keymap.CopyMode, NeedsClient: true, Run: inCopyMode(0)},
+		Action{
+			ID: keymap.CopyMode, NeedsClient: true, Params: []Param{copyActionArg.Param},
+			Run: func(c *Call) error { return inCopyMode(copyActionArg.in(c))(c) },
+		},
 		Action{ID: keymap.ScrollUp, NeedsClient: true, Run: inCopyMode(keymap.CopyPageUp)},
 		Action{ID: keymap.Search, NeedsClient: true, Run: inCopyMode(keymap.CopySearchBackward)},
 		Action{ID: keymap.Paste, Run: paste},

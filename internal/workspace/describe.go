@@ -21,12 +21,14 @@ type Pane struct {
 	Tab     int
 	TabName string
 	Session Session
+	// Used orders the uses of panes, tabs and sessions: the larger is the later, and 0 is never.
+	Used uint64
 }
 
 func (p *pane) describe(area layout.Rect) Pane {
 	return Pane{
 		Terminal: p.terminal, Info: p.info, Area: area, Status: p.status(), Name: p.name(), Layer: p.layer,
-		Tab: p.tab.index, TabName: p.tab.name, Session: p.tab.session.describe(),
+		Tab: p.tab.index, TabName: p.tab.name, Session: p.tab.session.describe(), Used: p.used,
 	}
 }
 
@@ -42,6 +44,16 @@ type TabTree struct {
 	Synced       bool
 	// Layout is the one that it was given last, if any.
 	Layout layout.Preset
+	Tiling Tiling
+	Used   uint64
+}
+
+// Tiling is how a tab's tiled panes share it.
+type Tiling struct {
+	Tree layout.Saved
+	// Area is the part of the tab that they have, and Focus the one used last.
+	Area  layout.Rect
+	Focus terminals.ID
 }
 
 // SessionTree is a session with all its tabs.
@@ -50,6 +62,7 @@ type SessionTree struct {
 	Tabs []TabTree
 	// Current is the index of the tab used last.
 	Current int
+	Used    uint64
 }
 
 // Tree describes the whole workspace. Each pane's area has the size that its terminal has.
@@ -71,7 +84,7 @@ func (w *Workspace) describe() (sessions []SessionTree) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, s := range w.sessions {
-		tree := SessionTree{Session: s.describe(), Current: s.lastUsedTab(nil).index}
+		tree := SessionTree{Session: s.describe(), Current: s.lastUsedTab(nil).index, Used: s.used}
 		for _, t := range s.tabs {
 			tree.Tabs = append(tree.Tabs, w.describeTab(t))
 		}
@@ -104,6 +117,9 @@ func (w *Workspace) Panes() (all []Pane) {
 // describeTab needs mu held.
 func (w *Workspace) describeTab(t *tab) TabTree {
 	tree, areas := TabTree{ID: t.id, Title: t.title(), Zoomed: t.zoomed, Synced: t.synced, Layout: t.preset, Focus: t.focus.info.ID}, w.areas(t)
+	if tree.Tiling, tree.Used = (Tiling{t.tree.Save(), t.tiles(t.area), t.tiled.info.ID}), t.used; t.tree.Single() {
+		tree.Tiling.Area = t.area
+	}
 	for _, p := range w.panesOf(t) {
 		if described := p.describe(areas[p.info.ID]); p.layer == HiddenFloat {
 			tree.HiddenFloats = append(tree.HiddenFloats, described)

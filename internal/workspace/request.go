@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"berth/internal/fault"
 	"berth/terminals"
@@ -13,7 +14,9 @@ type Request struct {
 	Action string
 	Args   map[string]string
 	// Pane is the target, or zero if there are no tabs.
-	Pane   terminals.ID
+	Pane terminals.ID
+	// Client is the one that is to do it, or nil for the likeliest.
+	Client *Client
 	answer chan error
 }
 
@@ -32,6 +35,11 @@ func (w *Workspace) Ask(ctx context.Context, request Request) error {
 	c := w.latest(anyClient)
 	if p := w.panes[request.Pane]; p != nil {
 		c = cmp.Or(w.latestOn(p.tab), c)
+	}
+	if request.Client != nil {
+		if c = request.Client; !slices.Contains(w.clients, c) {
+			c = nil
+		}
 	}
 	if c != nil {
 		c.requests = append(c.requests, request)
