@@ -144,6 +144,8 @@ func checkRow(r *row, cols int) error {
 			problem = "is a tail without a head"
 		case c&wideCell != 0 && (x+1 == cols || r.cells[x+1] != c&penBits|tailCell):
 			problem = "is a head without its tail"
+		case c.isTile() && (!c.isCluster() || c.size() != tileBytes || c.span() != Narrow):
+			problem = "is no tile"
 		case c.erased() || c&tailCell != 0:
 		case !isPrintable(r.appendText(nil, c)):
 			problem = "is not printable"
