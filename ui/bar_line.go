@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"berth/internal/barformat"
+	"berth/internal/columns"
 	"berth/internal/format"
 	"berth/internal/plain"
 )
@@ -25,7 +24,7 @@ type piece struct {
 type pieces []piece
 
 func (p piece) with(text string) piece {
-	p.text, p.width = text, ansi.StringWidth(text)
+	p.text, p.width = text, columns.Width(text)
 	return p
 }
 
@@ -79,7 +78,7 @@ func (ps pieces) cut(width int) (kept pieces) {
 			break
 		}
 		if p.width >= width {
-			return append(kept, p.with(ansi.Truncate(p.text, width-1, "")+ellipsis))
+			return append(kept, p.with(columns.Head(p.text, width-1)+ellipsis))
 		}
 		kept, width = append(kept, p), width-p.width
 	}
@@ -93,7 +92,7 @@ func (ps pieces) loseStart(cells int, match func(piece) bool) (kept pieces) {
 	if cells <= 0 {
 		return ps
 	}
-	cells += ansi.StringWidth(marker)
+	cells += columns.Width(marker)
 	for _, p := range ps {
 		switch {
 		case cells < 0 || !match(p):
@@ -101,11 +100,7 @@ func (ps pieces) loseStart(cells int, match func(piece) bool) (kept pieces) {
 		case p.width <= cells:
 			cells -= p.width
 		default:
-			rest := p.with(ansi.TruncateLeft(p.text, cells, ""))
-			if rest.width > p.width-cells { // the cut fell inside a wide character
-				rest = p.with(ansi.TruncateLeft(p.text, cells+1, ""))
-			}
-			kept, cells = append(kept, p.with(marker+rest.text)), -1
+			kept, cells = append(kept, p.with(marker+columns.Tail(p.text, p.width-cells))), -1
 		}
 	}
 	return kept

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"berth/internal/columns"
 	"berth/internal/plain"
 )
 
@@ -30,7 +31,7 @@ func join(lines ...line) line { return slices.Concat(lines...) }
 
 func (l line) width() (total int) {
 	for _, s := range l {
-		total += ansi.StringWidth(s.text)
+		total += columns.Width(s.text)
 	}
 	return total
 }
@@ -52,11 +53,11 @@ func (l line) cut(width int) line {
 		if width <= 0 {
 			break
 		}
-		if w := ansi.StringWidth(s.text); w < width {
+		if w := columns.Width(s.text); w < width {
 			out, width = append(out, s), width-w
 			continue
 		}
-		return append(out, span{s.ink, ansi.Truncate(s.text, width-1, "") + ellipsis})
+		return append(out, span{s.ink, columns.Head(s.text, width-1) + ellipsis})
 	}
 	return out
 }
@@ -82,6 +83,10 @@ func wrap(role ink, s string, width int) []line {
 	var lines []line
 	for paragraph := range strings.SplitSeq(s, "\n") {
 		for row := range strings.SplitSeq(ansi.Wrap(plain.Printable(paragraph), max(width, 2), ""), "\n") {
+			// ansi.Wrap takes a syllable for one column, so a row may still be too wide.
+			for head := columns.Head(row, width); head != "" && head != row; head = columns.Head(row, width) {
+				lines, row = append(lines, text(role, head)), row[len(head):]
+			}
 			lines = append(lines, text(role, row))
 		}
 	}
@@ -91,8 +96,8 @@ func wrap(role ink, s string, width int) []line {
 // keepEnd shortens a path from the left, since its end tells most.
 func keepEnd(path string, width int) string {
 	path = plain.Printable(path)
-	if excess := ansi.StringWidth(path) - width; excess > 0 {
-		return ansi.TruncateLeft(path, excess+1, ellipsis)
+	if columns.Width(path) > width {
+		return ellipsis + columns.Tail(path, width-1)
 	}
 	return path
 }

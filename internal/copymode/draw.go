@@ -5,8 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clipperhouse/displaywidth"
-
+	"berth/internal/columns"
 	"berth/internal/vt"
 	"berth/keymap"
 )
@@ -180,16 +179,7 @@ func (m *Model) drawPrompt(dst []vt.Cell) {
 }
 
 func cellsOf(text string, style vt.Style) []vt.Cell {
-	var cells []vt.Cell
-	for chars := displaywidth.StringGraphemes(printable(text)); chars.Next(); {
-		switch chars.Width() {
-		case 1:
-			cells = append(cells, vt.Cell{Text: chars.Value(), Style: style})
-		case 2:
-			cells = append(cells, vt.Cell{Text: chars.Value(), Style: style, Span: vt.Wide}, vt.Cell{Style: style, Span: vt.Tail})
-		}
-	}
-	return cells
+	return columns.AppendCells(nil, printable(text), style)
 }
 
 // mendWide blanks each half of a wide character whose other half was cut off or covered.

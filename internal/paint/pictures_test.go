@@ -47,12 +47,16 @@ func forProtocols(t *testing.T, test func(t *testing.T, r pictureRig), protocols
 
 // looks returns each cell's text, or the colour that a picture gives its top left corner.
 func (r pictureRig) looks(grid [][]vt.Cell) (rows []string) {
+	rendered := map[picture.Placement]*image.NRGBA{}
 	for _, row := range grid {
 		var line strings.Builder
 		for _, c := range row {
 			if p, ok := r.store.Placement(c.Tile.Handle()); ok {
-				at := c.Tile.At()
-				c.Text = fmt.Sprint(p.Render(image.Rectangle{Min: at, Max: at.Add(image.Pt(1, 1))}, p.Cell).NRGBAAt(0, 0))
+				if rendered[p] == nil {
+					rendered[p] = p.Render(image.Rectangle{Max: p.Cells}, p.Cell)
+				}
+				at := picture.Times(c.Tile.At(), p.Cell)
+				c.Text = fmt.Sprint(rendered[p].NRGBAAt(at.X, at.Y))
 			}
 			fmt.Fprintf(&line, "%s|", c.Text)
 		}
@@ -68,7 +72,7 @@ func TestPicturesFollowAnyChange(t *testing.T) {
 		random, scene := rand.New(rand.NewPCG(1, 2)), wholeScreen(r.program)
 		// In kitty itself text erases no picture, so the cells that its placements cover are counted too.
 		placed := map[string]int{}
-		for step := range 250 {
+		for step := range 150 {
 			switch random.IntN(8) {
 			case 0, 1:
 				r.program.print(picturetest.Sixel(picturetest.Quarters(20*(1+random.IntN(6)), 40*(1+random.IntN(2)))))

@@ -3,13 +3,11 @@ package paint
 import (
 	"image/color"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/clipperhouse/displaywidth"
 
+	"berth/internal/columns"
 	"berth/internal/vt"
 )
 
@@ -27,7 +25,7 @@ func parseText(text string, colors bool) [][]vt.Cell {
 				n = len(line)
 			}
 			if n > 0 {
-				row = appendText(row, line[:n], convertStyle(pen, colors))
+				row = columns.AppendCells(row, line[:n], convertStyle(pen, colors))
 			} else {
 				var sequence string
 				sequence, _, n, _ = ansi.DecodeSequence(line, ansi.NormalState, parser)
@@ -40,24 +38,6 @@ func parseText(text string, colors bool) [][]vt.Cell {
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-func appendText(row []vt.Cell, text string, style vt.Style) []vt.Cell {
-	for clusters := displaywidth.StringGraphemes(text); clusters.Next(); {
-		cell := vt.Cell{Text: clusters.Value(), Style: style}
-		if first, _ := utf8.DecodeRuneInString(cell.Text); unicode.IsControl(first) {
-			continue
-		}
-		switch clusters.Width() {
-		case 0:
-		case 1:
-			row = append(row, cell)
-		default:
-			cell.Span = vt.Wide
-			row = append(row, cell, vt.Cell{Span: vt.Tail, Style: style})
-		}
-	}
-	return row
 }
 
 func convertStyle(pen uv.Style, colors bool) vt.Style {

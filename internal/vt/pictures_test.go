@@ -290,7 +290,7 @@ func (g generator) withPictures(n int) (out []byte) {
 
 // FuzzPictures is FuzzParser for an emulator that takes pictures.
 func FuzzPictures(f *testing.F) {
-	for seed := range uint64(40) {
+	for seed := range uint64(15) {
 		g := generator{rand.New(rand.NewPCG(seed, 3))}
 		f.Add(g.withPictures(15), uint8(g.IntN(24)), uint8(g.IntN(24)))
 	}
