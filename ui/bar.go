@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 	"berth/internal/barformat"
 	"berth/internal/config"
 	"berth/internal/envvar"
-	"berth/internal/format"
 	"berth/internal/input"
 	"berth/internal/plain"
 	"berth/internal/workspace"
@@ -53,6 +51,7 @@ type bar struct {
 	tabs  []workspace.Tab
 	// first is the leftmost tab shown. It moves only when it must, so that tabs stay in their places.
 	first int
+	known knownLabels
 	shown pieces
 	text  string
 	width int
@@ -94,33 +93,6 @@ func (m *Model) barState() barState {
 
 func (m *Model) tilde(path string) string { return plain.Tilde(path, envvar.Get(m.opts.Vars, "HOME")) }
 
-func barMark(status workspace.Status) barformat.Mark {
-	if mark := indicatorOf(status); mark != nil {
-		return barformat.Mark{Text: mark[0].text, Role: roleOf(mark[0].ink)}
-	}
-	return barformat.Mark{}
-}
-
-func (s *barState) valuesOf(tab *workspace.Tab) barformat.Tab {
-	if s.Tabs == 0 {
-		return barformat.Tab{}
-	}
-	report := tab.Status.Report
-	values := barformat.Tab{
-		Name: tab.Title, Number: tab.Index + 1, Panes: tab.Panes, Current: tab.Index == s.focus.Index,
-		News: tab.Status.Unseen || tab.Status.Attention, Mark: barMark(tab.Status),
-		Status: report.State.String(), Message: report.Message, App: report.App, Terminal: tab.Focus.String(),
-		Dir: tab.Shell.Dir, Env: tab.Shell.Env, Program: tab.Shell.Foreground, Title: tab.Shell.Title, Remote: tab.Shell.Remote,
-	}
-	if report.HasProgress {
-		values.Progress = strconv.Itoa(report.Progress)
-	}
-	return values
-}
-
-// expander expands a format for a tab, from the style of a first piece.
-type expander func(f barformat.Format, tab barformat.Tab, first piece) pieces
-
 // draw brings the text up to date. The tabs are those around the current one.
 func (b *bar) draw(state barState, tabs []workspace.Tab, branchOf func(string) string, now time.Time) {
 	if state == b.state && slices.Equal(tabs, b.tabs) && (b.due.IsZero() || now.Before(b.due)) {
@@ -130,7 +102,7 @@ func (b *bar) draw(state barState, tabs []workspace.Tab, branchOf func(string) s
 	if state.hidden {
 		b.shown = state.alone()
 	} else {
-		b.shown = b.layOut(b.expander(branchOf, now))
+		b.shown = b.layOut(b.newExpander(branchOf, now))
 		formats := state.formats
 		for _, step := range []time.Duration{formats.Left.ClockStep, formats.Right.ClockStep, formats.Tab.ClockStep} {
 			if next := now.Truncate(step).Add(step); step > 0 && (b.due.IsZero() || next.Before(b.due)) {
@@ -142,44 +114,25 @@ func (b *bar) draw(state barState, tabs []workspace.Tab, branchOf func(string) s
 	var out strings.Builder
 	for _, p := range b.shown {
 		style := state.theme.brushFor(p.on, p.Look)
-		out.WriteString(style.open + p.text + style.close)
+		out.WriteString(style.open)
+		out.WriteString(p.text)
+		out.WriteString(style.close)
 	}
 	b.text, b.width = out.String(), b.shown.width()
 }
 
-func (b *bar) expander(branchOf func(string) string, now time.Time) expander {
-	values := barformat.Values{Client: b.state.Client, Branch: func(dir string) string {
-		if b.dirs == nil { // those of the other tabs too, which then show at once
-			for i := range b.tabs {
-				b.dirs = append(b.dirs, b.tabs[i].Shell.Dir)
-			}
-		}
-		if !slices.Contains(b.dirs, dir) {
-			b.dirs = append(b.dirs, dir)
-		}
-		return branchOf(dir)
-	}}
-	scope := format.Scope{Value: values.Get, Now: now, Output: func(command format.Command) string {
-		if values.Remote {
-			return b.commands.Output(b.state.dir, command)
-		}
-		return b.commands.Output(cmp.Or(values.Dir, b.state.dir), command)
-	}}
-	return func(f barformat.Format, tab barformat.Tab, first piece) pieces {
-		values.Tab = tab
-		return piecesOf(f.Expand(scope), first)
-	}
-}
-
 // layOut fills the bar's width. The tabs come before the numbered parts of the sides, and the rest of
 // the sides may have half of the bar whatever the tabs need.
-func (b *bar) layOut(expand expander) pieces {
+func (b *bar) layOut(e *expander) pieces {
 	s := &b.state
 	focus := s.valuesOf(&s.focus)
-	left := expand(s.formats.Left, focus, piece{on: strip})
-	right := s.after(expand(s.formats.Right, focus, piece{on: strip}))
-	base, labels := b.labels(expand, longTitle)
-	wanted := slices.Concat(labels...).width()
+	left := e.expand(s.formats.Left, focus, piece{on: strip})
+	right := s.after(e.expand(s.formats.Right, focus, piece{on: strip}))
+	base, labels := b.labels(e, longTitle)
+	wanted := 0
+	for _, label := range labels {
+		wanted += label.width()
+	}
 
 	spare := s.Width - wanted - left.lasting() - right.lasting()
 	if s.Width >= wideBar {
@@ -192,7 +145,7 @@ func (b *bar) layOut(expand expander) pieces {
 
 	room := s.Width - left.width() - right.width()
 	if wanted > room {
-		base, labels = b.labels(expand, shortTitle)
+		base, labels = b.labels(e, shortTitle)
 	}
 	middle := b.window(base, labels, room)
 	all := slices.Concat(left, middle, blank(room-middle.width()))
@@ -200,41 +153,6 @@ func (b *bar) layOut(expand expander) pieces {
 		right = blank(right.width())
 	}
 	return append(all, right...).under(s.cover(s.Width - left.width() - middle.width()))
-}
-
-// labels expands the tabs from the current one outwards, until either side alone would fill the bar.
-// It returns the place of the first in b.tabs.
-func (b *bar) labels(expand expander, titleWidth int) (base int, labels []pieces) {
-	if len(b.tabs) == 0 {
-		return 0, nil
-	}
-	labels, current := make([]pieces, len(b.tabs)), b.state.focus.Index-b.tabs[0].Index
-	reach := func(from, step int) int {
-		for width := 0; from >= 0 && from < len(labels) && width <= b.state.Width; from += step {
-			labels[from] = b.label(expand, &b.tabs[from], titleWidth)
-			width += labels[from].width()
-		}
-		return from
-	}
-	base, end := reach(current, -1)+1, reach(current+1, 1)
-	return base, labels[base:end]
-}
-
-func (b *bar) label(expand expander, tab *workspace.Tab, width int) pieces {
-	first := piece{on: strip, tab: tab.Index + 1}
-	if tab.Index == b.state.focus.Index {
-		tab, first.on, width = &b.state.focus, raised, min(longTitle, max(b.state.Width/3, 1))
-	}
-	values := b.state.valuesOf(tab)
-	cut := func(s string, width int) string { return label(strip, barformat.Text, s, "").cut(width).String() }
-	for i := 0; i < len(b.tabs) && tab.Program != "" && values.Detail == ""; i++ {
-		if other := &b.tabs[i]; other.Index != tab.Index && other.Title == tab.Title {
-			values.Detail = cut(tab.Program, width*2/3-1)
-			width -= text(muted, " "+values.Detail).width()
-		}
-	}
-	values.Name = cut(values.Name, width)
-	return expand(b.state.formats.Tab, values, first)
 }
 
 // window returns as many labels as fit, the current one among them, between counts of the others.

@@ -108,13 +108,14 @@ func (ps pieces) loseStart(cells int, match func(piece) bool) (kept pieces) {
 
 // under puts a cover over the right end. Of what that overlaps, only a tab stays in part: a part of
 // a number or a path would mislead.
-func (ps pieces) under(cover pieces) (kept pieces) {
+func (ps pieces) under(cover pieces) pieces {
 	if cover == nil {
 		return ps
 	}
 	room := ps.width() - cover.width()
+	kept, left := make(pieces, 0, len(ps)), room
 	for _, p := range ps {
-		if left := room - kept.width(); p.width > left {
+		if p.width > left {
 			if trimmed := p.with(strings.TrimRight(p.text, " ")); trimmed.width <= left {
 				kept = append(kept, trimmed)
 			} else if p.tab != 0 {
@@ -122,7 +123,7 @@ func (ps pieces) under(cover pieces) (kept pieces) {
 			}
 			break
 		}
-		kept = append(kept, p)
+		kept, left = append(kept, p), left-p.width
 	}
 	return slices.Concat(kept, blank(room-kept.width()), cover)
 }

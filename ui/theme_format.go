@@ -67,7 +67,7 @@ func (th *theme) colourOf(role barformat.Role) color.Color {
 // brushFor returns how a format's text is written on a surface. The current tab's is strong.
 func (th *theme) brushFor(on surface, look barformat.Look) brush {
 	role := normal
-	if on == raised {
+	if on == raised && look.Fg.Fixed == nil { // many terminals would show a bold black as grey
 		role = strong
 	}
 	if i := slices.Index(inkRoles[:], look.Fg.Role); i >= 0 && look.Fg.Role != barformat.NoRole {

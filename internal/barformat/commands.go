@@ -125,7 +125,7 @@ func (c *Commands) Close() {
 
 func (c *Commands) repeat(ctx context.Context, j job, command format.Command, interval time.Duration) {
 	reported := false
-	for pause := startDelay; pause > 0 && sleep(ctx, pause); pause = interval {
+	for pause := startDelay; pause > 0 && sleep(ctx, max(pause, startDelay)); pause = interval {
 		err := c.run(ctx, j, command)
 		if err != nil && !reported && ctx.Err() == nil {
 			c.mu.Lock()

@@ -134,6 +134,8 @@ func completeValue(value actions.Value) cobra.CompletionFunc {
 	switch value {
 	case actions.DirValue:
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	case actions.VisibilityValue:
+		return cobra.FixedCompletions(strings.Split(string(value), "|"), cobra.ShellCompDirectiveNoFileComp)
 	case actions.LayoutValue:
 		return cobra.FixedCompletions(layout.PresetNames(), cobra.ShellCompDirectiveNoFileComp)
 	case actions.EnvValue:

@@ -25,8 +25,11 @@ func (p Part) Choice(in *workspace.Chrome) *workspace.Choice {
 	return &in.Sidebar
 }
 
+// VisibilityValue is its own list of choices.
+const VisibilityValue Value = "on|off|auto"
+
 var visibilityArg = declare(Param{
-	Name: "state", Form: Positional, Value: "on|off|auto", Help: "show it, hide it, or leave it to the config again",
+	Name: "state", Form: Positional, Value: VisibilityValue, Help: "show it, hide it, or leave it to the config again",
 }, parseVisibility)
 
 func init() {
