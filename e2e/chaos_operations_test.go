@@ -39,6 +39,10 @@ var chaosOperations = []struct {
 		c.start("run", "--", "printf", pick(c, `\033]7501;state=blocked\a`, `\033]7501;state=done\a`, `\033]9;news\a`, `\a`))
 	}},
 	{"wait for a status", 2, func(c *chaos) { c.start("wait", c.terminal().ID, "--status", "blocked,done", "--timeout", "1s") }},
+	{"have hooks", 1, func(c *chaos) {
+		c.sb.configure("[hooks]\nrun_finished = 'cat'\nbell = 'false'\ntab_opened = 'true'\nstatus_changed = 'true'")
+	}},
+	{"say something or press keys", 2, action([]string{"notify", "news"}, []string{"send-keys", "ctrl+l"})},
 	{"go to who needs it", 2, action([]string{"next-attention"})},
 	{"add a job", 1, func(c *chaos) { c.start("job", "add", pick(c, "j1", "j2"), "--every", "1d", "--", "true") }},
 	{"run or remove a job", 2, func(c *chaos) { c.start("job", pick(c, "run", "run", "rm"), pick(c, "j1", "j2")) }},

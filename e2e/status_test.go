@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -46,6 +47,19 @@ func (sb *sandbox) agent(name string) string {
 	sb.ok("send", id, "--enter", `sh -c 'echo agent-$((1+1)); while read -r line; do eval "$line"; done'`)
 	sb.waitCapture(id, "agent-2")
 	return id
+}
+
+// followFocus returns a function that waits until the latest change of focus is to a terminal.
+func (sb *sandbox) followFocus() func(terminal string) {
+	events := sb.start("events")
+	events.waitStdout("listening")
+	return func(terminal string) {
+		sb.t.Helper()
+		sb.eventually("the focus is on "+terminal, func() bool {
+			moves := regexp.MustCompile(`.*"focus_changed".*\n`).FindAllString(events.stdout.String(), -1)
+			return moves != nil && decode[locationJSON](sb.t, moves[len(moves)-1]).Terminal == terminal
+		})
+	}
 }
 
 func TestStatusIsReportedListedAndWaitedFor(t *testing.T) {
@@ -131,9 +145,10 @@ func TestOneKeyGoesToTheAgentThatAsks(t *testing.T) {
 		sb.hasStatus(agents[name], report[1])
 	}
 	s.wrote("done: one is done\a")
+	focusIs := sb.followFocus()
 	for _, name := range []string{"asks", "rang", "failed", "done", "asks"} {
 		s.send(prefix + "a")
-		sb.eventually("the focus is on "+name, func() bool { return decode[locationJSON](t, sb.do("focus --json")).Terminal == agents[name] })
+		focusIs(agents[name])
 		if name != "asks" {
 			sb.hasStatus(agents[name], "")
 		}

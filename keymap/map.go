@@ -14,7 +14,7 @@ const (
 	Direct                // without the prefix, so programs never see the key
 )
 
-// Binding is what one key does: an action, or else a command.
+// Binding is what one key does: an action, a list of them, a command or a shell line.
 type Binding struct {
 	Table  Table
 	Key    Key
@@ -24,6 +24,12 @@ type Binding struct {
 	// Do stands in place of Action for one that has arguments, or no constant here. It holds the
 	// words that would follow "berth do", such as "resize-left 10".
 	Do string
+	// Steps are several actions, each written as Do is. The pointer keeps a Binding comparable.
+	Steps *[]string
+	// Shell is a line for sh, to be run outside any tab.
+	Shell string
+	// If and Unless are patterns for the foreground program, which gets the key if the binding does not apply.
+	If, Unless string
 }
 
 // Map is a prefix and a set of bindings. Once it is no longer changed it is safe for concurrent use.
@@ -93,9 +99,16 @@ type Entry struct {
 	Action  Action
 	Command string
 	Do      string
-	// Help is the action's help, or else Command or Do.
+	Steps   *[]string
+	Shell   string
+	// Help is the action's help, or else what is bound, as it was written.
 	Help             string
 	Prefixed, Direct []Key
+}
+
+// Binding returns what does the entry, without a key.
+func (e Entry) Binding() Binding {
+	return Binding{Action: e.Action, Command: e.Command, Do: e.Do, Steps: e.Steps, Shell: e.Shell}
 }
 
 // Entries lists every action and then every bound command, section by section.
@@ -109,10 +122,14 @@ func (m *Map) Entries() []Entry {
 		bindings = append(slices.Clone(bindings), twice)
 	}
 	for _, b := range bindings {
-		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Action == b.Action && e.Command == b.Command && e.Do == b.Do })
+		own := Entry{Section: "Commands", Action: b.Action, Command: b.Command, Do: b.Do, Steps: b.Steps, Shell: b.Shell}
+		if own.Help = b.Command + b.Do + b.Shell; b.Steps != nil {
+			own.Help = strings.Join(*b.Steps, "; ")
+		}
+		i := slices.IndexFunc(entries, func(e Entry) bool { return e.Binding() == own.Binding() })
 		if i < 0 {
 			i = len(entries)
-			entries = append(entries, Entry{Section: "Commands", Command: b.Command, Do: b.Do, Help: b.Command + b.Do})
+			entries = append(entries, own)
 		}
 		if b.Table == Direct {
 			entries[i].Direct = append(entries[i].Direct, b.Key)

@@ -189,6 +189,7 @@ func (t *Terminal) shellVars(callers []string, dir string) []string {
 		vars = without(vars, noPagerVars())
 	}
 	// These describe the caller's terminal or shell, not this one.
+	vars = envvar.Unset(vars, envvar.OfEvent()...)
 	vars = envvar.Unset(vars, limits.Variable, "BERTH_RUN", "_", "OLDPWD", "SHLVL", "LINES", "COLUMNS", "TERMCAP", "TMUX", "TMUX_PANE", "STY",
 		"ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "KITTY_WINDOW_ID", "VTE_VERSION", "WEZTERM_PANE",
 		"ITERM_SESSION_ID", "TERM_SESSION_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION")

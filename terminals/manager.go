@@ -108,6 +108,9 @@ func (m *Manager) List() []*Terminal {
 	return list
 }
 
+// ClientVars returns the variables of the client that attached last, if any has. They must not be changed.
+func (m *Manager) ClientVars() []string { return m.state.Get().clientVars }
+
 // Reconfigure applies settings that have changed.
 func (m *Manager) Reconfigure() {
 	settings := m.settings()

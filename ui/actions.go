@@ -21,13 +21,25 @@ func (m *Model) invoke(binding keymap.Binding) overlay {
 		}
 		return nil
 	}
+	if binding.Shell != "" {
+		m.runShell(binding.Shell)
+		return nil
+	}
+	if binding.Steps != nil {
+		return m.invokeSteps(*binding.Steps)
+	}
+	opened, _ := m.invokeAction(binding)
+	return opened
+}
+
+func (m *Model) invokeAction(binding keymap.Binding) (opened overlay, done bool) {
 	screen := &actionScreen{m: m}
 	invocation, err := command.Bound(binding)
 	if err == nil {
 		_, err = m.server().Do(m.ctx, invocation, m.caller(screen))
 	}
 	m.report(err)
-	return screen.opened
+	return screen.opened, err == nil
 }
 
 func (m *Model) do(action keymap.Action) overlay { return m.invoke(keymap.Binding{Action: action}) }

@@ -50,7 +50,7 @@ func (m *Model) key(k input.Key) {
 	case m.mode != nil:
 		m.toOverlay(k)
 	case bound:
-		m.setMode(m.invoke(binding))
+		m.setMode(m.takeKey(binding, k))
 	default:
 		m.press(m.view.Focus, k)
 	}

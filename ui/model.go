@@ -14,6 +14,7 @@ import (
 
 	"berth/internal/config"
 	"berth/internal/environ"
+	"berth/internal/hooks"
 	"berth/internal/input"
 	"berth/internal/jobs"
 	"berth/internal/paint"
@@ -40,6 +41,8 @@ type Options struct {
 	Envs      *environ.Resolver
 	// Jobs may be nil.
 	Jobs *jobs.Scheduler
+	// Hooks runs the lines of keys. It may be nil if no key has one.
+	Hooks *hooks.Runner
 
 	Screen Screen
 	Size   vt.Size

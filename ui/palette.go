@@ -54,7 +54,7 @@ func (m *Model) palette() *commandPalette {
 	return newPalette(m.config.Keymap, m.opts.Workspace.RecentActions(), func(entry keymap.Entry) overlay {
 		name, _, _ := strings.Cut(entry.Do, " ")
 		m.opts.Workspace.NoteAction(cmp.Or(nameOf(entry), name, entry.Help))
-		return m.invoke(keymap.Binding{Action: entry.Action, Command: entry.Command, Do: entry.Do})
+		return m.invoke(entry.Binding())
 	})
 }
 

@@ -20,7 +20,7 @@ const repeatTime = 700 * time.Millisecond
 type prefixMode struct {
 	keys *keymap.Map
 	// run does what a key is bound to, and unbound is told of any other key.
-	run     func(keymap.Binding) overlay
+	run     func(keymap.Binding, input.Key) overlay
 	unbound func(keymap.Key)
 	// repeating is set just after an action that repeats. Only such actions are taken then.
 	repeating bool
@@ -33,12 +33,12 @@ type pausedMsg struct{ in *prefixMode }
 func (m *Model) afterPrefix(prefix input.Key) overlay {
 	keys := m.config.Keymap
 	p := &prefixMode{keys: keys}
-	p.run = func(binding keymap.Binding) overlay {
-		if binding.Action == keymap.SendPrefix {
+	p.run = func(binding keymap.Binding, k input.Key) overlay {
+		if binding.Action == keymap.SendPrefix && !binding.Conditional() {
 			m.press(m.view.Focus, prefix)
 			return nil
 		}
-		return m.invoke(binding)
+		return m.takeKey(binding, k)
 	}
 	p.unbound = func(key keymap.Key) { m.say(keys.Prefix().String() + " " + key.String() + " does nothing") }
 	m.later(p.pause(m.config.HintDelay))
@@ -75,7 +75,7 @@ func (p *prefixMode) update(msg tea.Msg) (overlay, tea.Cmd) {
 			}
 			return nil, nil
 		}
-		next := p.run(binding)
+		next := p.run(binding, msg)
 		if command.Repeats(binding) {
 			again := &prefixMode{keys: p.keys, run: p.run, unbound: p.unbound, repeating: true}
 			return again, again.pause(repeatTime)

@@ -32,7 +32,7 @@ func (m *Model) onScreen(r rect) rect {
 }
 
 func (m *Model) scene() paint.Scene {
-	scene := paint.Scene{Mouse: m.config.Mouse}
+	scene := paint.Scene{Mouse: m.config.Mouse, TrueColor: m.config.TrueColor, Status: m.view.Summary}
 	m.drawPanes(&scene)
 	scene.Title = plain.Printable(cmp.Or(m.view.Focus.Info.ProgramTitle, m.tabTitle(), "berth"))
 	if m.view.Count == 0 && m.mode == nil {

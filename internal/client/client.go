@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"berth/internal/daemon"
+	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/limits"
 	"berth/internal/proto"
@@ -61,6 +62,9 @@ func Locate(key proto.Key) (proto.Key, error) {
 func (c *Client) Inside() proto.Inside {
 	if os.Getenv("BERTH_SOCKET") != c.paths.Socket {
 		return proto.Inside{}
+	}
+	if os.Getenv(envvar.Event) != "" { // a hook is told of a run, but is no part of it
+		return proto.Inside{Terminal: os.Getenv("BERTH_TERMINAL")}
 	}
 	return proto.Inside{Terminal: os.Getenv("BERTH_TERMINAL"), Run: os.Getenv("BERTH_RUN")}
 }

@@ -12,7 +12,9 @@ import (
 	"berth/internal/barformat"
 	"berth/internal/command"
 	"berth/internal/environ"
+	"berth/internal/paint"
 	"berth/internal/picture"
+	"berth/internal/proto"
 	"berth/internal/vt"
 	"berth/keymap"
 )
@@ -34,6 +36,7 @@ type Config struct {
 	ScrollbackBytes int
 	SaveContents    bool
 
+	TrueColor     paint.TrueColorChoice
 	Theme         Theme
 	BarPosition   BarPosition
 	Bar           Bar
@@ -53,6 +56,10 @@ type Config struct {
 	copyBindings []copyBinding
 
 	Envs map[string]environ.Definition
+
+	// Hooks holds the lines for each event that has any.
+	Hooks       map[proto.EventKind][]string
+	HookTimeout time.Duration
 }
 
 // Theme says which background berth's own colours are chosen for.

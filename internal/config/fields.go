@@ -62,6 +62,17 @@ func (f choiceField[T]) set(text string) error {
 	return nil
 }
 
+// An autoSwitchField is a choice of auto, on and off that also takes what a switchField does.
+type autoSwitchField[T comparable] struct{ choiceField[T] }
+
+func (f autoSwitchField[T]) set(text string) error {
+	var on bool
+	if (switchField{&on}).set(text) == nil {
+		text = map[bool]string{true: "on", false: "off"}[on]
+	}
+	return f.choiceField.set(text)
+}
+
 // A rangeField takes a quantity between two bounds.
 type rangeField[T int | time.Duration] struct {
 	to          *T

@@ -3,10 +3,10 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	"berth/internal/command"
 	"berth/internal/suggest"
 	"berth/keymap"
 )
@@ -76,7 +76,7 @@ func (r *reader) bind(e entry, contents []entry) (used bool, err error) {
 	}
 	key, err := parseKey(rest[0])
 	if err != nil {
-		if table == prefixedTable && e.value.isTable() && (len(contents) != 1 || fold(contents[0].name()) != "run") {
+		if table == prefixedTable && e.value.isTable() && !slices.ContainsFunc(contents, isBindingField) {
 			_, err = choose("table", prefixedTable+"."+rest[0], []string{rootTable, copyTable})
 		}
 		return false, err
@@ -88,52 +88,29 @@ func (r *reader) bind(e entry, contents []entry) (used bool, err error) {
 		return true, r.bindCopy(key, e)
 	}
 
-	binding := keymap.Binding{Key: key}
+	if len(rest) > 1 { // a dotted key, as in t.run = "make", which has room for one field
+		contents = []entry{e}
+	}
+	binding, err := readBinding(e.value, contents, len(e.path)-len(rest)+2)
+	if err != nil {
+		return false, err
+	}
+	binding.Key = key
 	if table == rootTable {
 		binding.Table = keymap.Direct
 	}
-	switch {
-	case len(rest) == 1 && e.value.isScalar():
-		var action keymap.Binding
-		action, err = actionBinding(e.value.text)
-		binding.Action, binding.Do = action.Action, action.Do
-	case len(rest) == 1 && len(contents) == 1 && len(contents[0].path) == len(e.path)+1:
-		binding.Command, err = runLine(contents[0])
-	case len(rest) == 2:
-		binding.Command, err = runLine(e)
-	default:
-		err = errNotABinding
-	}
-	switch {
-	case err != nil:
-		return false, err
-	case binding.Action == 0 && binding.Do == "" && binding.Command == "":
+	if binding.Action == 0 && binding.Do+binding.Command+binding.Shell == "" && binding.Steps == nil {
 		r.config.Keymap.Unbind(binding.Table, key)
-	default:
+	} else {
 		r.config.Keymap.Bind(binding)
 	}
 	return true, nil
 }
 
-// actionBinding reads an action's name, however it is spelled, and any arguments after it.
-func actionBinding(text string) (keymap.Binding, error) {
-	action, err := chooseAction(text, command.Actions())
-	switch {
-	case action != nil:
-		return action.Binding(), nil
-	case err == nil:
-		return keymap.Binding{}, nil
-	}
-	name, arguments, _ := strings.Cut(strings.TrimSpace(text), " ")
-	if action, _ = chooseAction(name, command.Actions()); action == nil {
-		return keymap.Binding{}, notAnAction(text, err)
-	}
-	binding := keymap.Binding{Do: action.Name + " " + strings.TrimSpace(arguments)}
-	_, err = command.Bound(binding)
-	return binding, err
+func isBindingField(e entry) bool {
+	_, err := bindingField(e.name())
+	return err == nil
 }
-
-var errNotABinding = errors.New(`a key takes an action's name, "none", or { run = "a command" }`)
 
 func bindingName(table string, key keymap.Key) string {
 	return fmt.Sprintf("%q in [%s]", key, table)
@@ -164,16 +141,6 @@ func chooseAction[A fmt.Stringer](name string, actions []A) (action A, err error
 		return action, err
 	}
 	return actions[i], nil
-}
-
-func runLine(e entry) (string, error) {
-	if _, err := choose("field", e.name(), []string{"run"}); err != nil {
-		return "", err
-	}
-	if !e.value.isScalar() || strings.TrimSpace(e.value.text) == "" || strings.ContainsRune(e.value.text, 0) {
-		return "", errors.New("run takes one line for the shell")
-	}
-	return e.value.text, nil
 }
 
 // checkPrefix refuses a key that is both the prefix and bound without it: one could never fire.

@@ -17,6 +17,8 @@ import (
 // in a setting.
 const undecodable = "\uFFFD"
 
+var errNotUTF8 = errors.New("this line is not UTF-8; save the file as UTF-8")
+
 // Load reads the file; a missing one means the defaults. The error names the first mistake, and
 // comes with the config that the lines which are right give.
 func Load(path string) (Config, error) {
@@ -113,10 +115,10 @@ func parse(path, text string) (Config, []error) {
 // apply sets one entry, and reports whether that used up the entries that it holds.
 func (r *reader) apply(e entry, contents []entry) (used bool, err error) {
 	if e.undecodable() {
-		return false, errors.New("this line is not UTF-8; save the file as UTF-8")
+		return false, errNotUTF8
 	}
 	all := options()
-	i, err := choose("option", e.path[0], append(optionNames(all), "keys", "env", "colors"))
+	i, err := choose("option", e.path[0], append(optionNames(all), "keys", "env", "colors", "hooks"))
 	switch {
 	case err != nil:
 		return false, notAnOption(e.path[0], err)
@@ -130,6 +132,8 @@ func (r *reader) apply(e entry, contents []entry) (used bool, err error) {
 		err = r.setColor(e)
 	case i == len(all):
 		used, err = r.bind(e, contents)
+	case fold(e.path[0]) == "hooks":
+		err = r.hook(e)
 	default:
 		err = r.define(e)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"berth/internal/barformat"
 	"berth/internal/environ"
+	"berth/internal/paint"
 	"berth/internal/picture"
 	"berth/internal/vt"
 )
@@ -59,6 +60,14 @@ func options() []option {
 				return choiceField[Theme]{&c.Theme, []string{"auto", "dark", "light"}, []Theme{ThemeAuto, ThemeDark, ThemeLight}}
 			},
 			help: "The background that berth's own colours suit. With auto it asks your terminal.",
+		},
+		{
+			name: "true_color", initial: "auto",
+			field: func(c *Config) field {
+				choices := []paint.TrueColorChoice{paint.TrueColorAuto, paint.TrueColorOn, paint.TrueColorOff}
+				return autoSwitchField[paint.TrueColorChoice]{choiceField[paint.TrueColorChoice]{&c.TrueColor, []string{"auto", "on", "off"}, choices}}
+			},
+			help: "Whether your terminal is sent 24-bit colours, or the nearest that it has. With auto it is asked.",
 		},
 		{
 			name: "bar_position", initial: "top",
@@ -132,6 +141,11 @@ func options() []option {
 			name: "project_sessions", initial: "true",
 			field: func(c *Config) field { return switchField{&c.ProjectSessions} },
 			help:  "Give each project a session of its own. When false, all share one, apart from those that you make.",
+		},
+		{
+			name: "hook_timeout", initial: "1m",
+			field: func(c *Config) field { return duration(&c.HookTimeout, 10*time.Millisecond, day) },
+			help:  "How long a hook, or a key's shell line, may run before it is killed.",
 		},
 		{
 			name:  "shell",

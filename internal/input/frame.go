@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
 )
@@ -51,6 +52,10 @@ func frame(p []byte) (n int, s shape) {
 		return frameCSI(p)
 	case p[1] == 'O':
 		return frameSS3(p)
+	case bytes.HasPrefix(p, []byte("\x1b]7501;?")): // it may list the states and kinds
+		return frameString(p, func(b byte) bool { return b > ' ' && b < 0x7f })
+	case p[1] == 'P' && (p[2] == '0' || p[2] == '1'): // the pen, or a refusal to tell it
+		return frameString(p, func(b byte) bool { return isDigit(b) || strings.IndexByte("$rm;:", b) >= 0 })
 	case p[1] == ']' && isDigit(p[2]):
 		return frameString(p, colorReplyByte)
 	case p[1] == 'P' && p[2] == '>', p[1] == '_' && p[2] == 'G':

@@ -29,14 +29,17 @@ type Painter struct {
 	watching sync.Mutex
 	watches  map[Source]func()
 
-	mu      sync.Mutex
-	size    vt.Size
-	stage   stage
-	screen  screen
-	modes   inputModes
-	title   string
-	signals signals
-	timer   *time.Timer
+	mu     sync.Mutex
+	size   vt.Size
+	stage  stage
+	screen screen
+	modes  inputModes
+	title  string
+	status vt.Status
+	// foundColors is what the terminal is known to have, whatever the scene chooses.
+	foundColors Depth
+	signals     signals
+	timer       *time.Timer
 	// wakeAt is when the timer fires; zero while it is not set.
 	wakeAt time.Time
 	// garbled means that the next frame starts from a cleared terminal; probe, that it ends with
@@ -56,7 +59,7 @@ func New(output Output, size vt.Size, features Features) *Painter {
 	return &Painter{
 		output: output, size: size, screen: screen{features: features, pictures: pictures{arts: artCache{}}},
 		watches: map[Source]func(){},
-		garbled: true, probe: !features.Console,
+		garbled: true, probe: !features.Console, foundColors: features.Colors,
 	}
 }
 
@@ -75,6 +78,7 @@ func (p *Painter) Show(scene Scene) {
 	p.change(func() {
 		before := p.stage.planes
 		p.stage.set(scene, !p.screen.features.NoColor)
+		p.revise(func(*Features) {})
 		markDifferences(before, p.stage.planes, p.screen.dirty)
 	})
 	for source, cancel := range p.watches {
@@ -105,14 +109,7 @@ func (p *Painter) Redraw() {
 
 // Learn takes the terminal's reply to a query.
 func (p *Painter) Learn(reply string) {
-	p.change(func() {
-		f := &p.screen.features
-		before := *f
-		f.learn(reply)
-		if f.Colors != before.Colors || f.Underlines != before.Underlines {
-			p.garbled = p.garbled || p.screen.depends(before)
-		}
-	})
+	p.change(func() { p.revise(func(f *Features) { f.learn(reply) }) })
 }
 
 // Close lets go of the sources and makes no more frames. One that is being written goes on until
@@ -184,7 +181,7 @@ func (p *Painter) paint(now time.Time) {
 		s.out = nil
 	}
 	if p.probe {
-		s.out = append(s.out, s.features.earlyQueries()...)
+		s.out = append(s.out, s.features.earlyQueries()+s.features.trueColorQuery()...)
 	}
 	p.followMedium()
 	if p.garbled {
@@ -235,6 +232,7 @@ func (p *Painter) appendExtras() {
 		p.title = title
 		s.out = append(s.out, s.features.unlessConsole("\x1b]2;"+label(title)+"\a")...)
 	}
+	p.appendStatusChange()
 	s.out = p.signals.drain(s.out)
 }
 

@@ -39,7 +39,7 @@ func queries() []byte {
 	for i := range queriedColors {
 		out = fmt.Appendf(out, "\x1b]4;%d;?\x1b\\", i)
 	}
-	return append(out, "\x1b[c"...)
+	return append(out, statusQuery+"\x1b[c"...)
 }
 
 // learn takes what a reply says about the terminal's features.
@@ -56,6 +56,10 @@ func (f *Features) learn(reply string) {
 	case strings.HasPrefix(reply, "\x1b[?") && strings.HasSuffix(reply, "c"):
 		// The first number is the model, and the others what it has.
 		f.Sixel = slices.Contains(strings.Split(strings.TrimSuffix(reply, "c"), ";"), "4")
+	case strings.HasPrefix(reply, "\x1b]7501;?"):
+		f.ProgramStatus = true
+	case keptTrueColor(reply):
+		f.Colors = TrueColor
 	case strings.HasPrefix(reply, "\x1bP>|"):
 		f.Name = strings.ToLower(payload(reply, "\x1bP>|"))
 		f.ITermPictures = hasITermPictures(f.Name)

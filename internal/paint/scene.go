@@ -43,4 +43,7 @@ type Scene struct {
 	Mouse bool
 	// Title is for the outer terminal's window; empty leaves it alone.
 	Title string
+	// Status is for an outer terminal that takes one.
+	Status    vt.Status
+	TrueColor TrueColorChoice
 }

@@ -43,6 +43,17 @@ const (
 	EventFocusChanged   EventKind = "focus_changed"
 )
 
+// HookEvents lists the kinds that are about more than one listener's stream.
+func HookEvents() []EventKind {
+	return []EventKind{
+		EventTerminalOpened, EventTerminalReady, EventTerminalClosed, EventOwnerChanged,
+		EventRunQueued, EventRunStarted, EventRunWaiting, EventRunFinished,
+		EventStatusChanged, EventTitleChanged, EventBell, EventNotification,
+		EventSessionOpened, EventSessionRenamed, EventSessionClosed, EventTabOpened, EventTabRenamed, EventTabMoved, EventTabClosed,
+		EventClientAttached, EventClientDetached, EventFocusChanged,
+	}
+}
+
 // Event is a line of `berth events`. Fields that do not apply to its kind are left out.
 type Event struct {
 	Kind     EventKind  `json:"event"`

@@ -118,6 +118,9 @@ func (a *attachment) run(ctx context.Context, c *caller, handingOver func() bool
 	err := a.follow(c, ran)
 	a.end(proto.Detached)
 	a.painter.Close()
+	if parting := a.painter.Parting(); parting != nil {
+		a.outer.TryWrite(parting)
+	}
 	if !handingOver() { // the rest of a paste goes to the successor, and must stay a paste
 		a.model.EndPaste()
 	}

@@ -120,6 +120,7 @@ func (s *Server) dispatch(ctx context.Context, c *caller) (err error) {
 		s.warnIfUnsaved(c)
 	}
 	s.config.Refresh()
+	defer s.hooks.serving(c, name, body)()
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

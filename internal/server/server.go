@@ -42,6 +42,7 @@ type Server struct {
 	manager   *terminals.Manager
 	workspace *workspace.Workspace
 	jobs      *jobs.Scheduler
+	hooks     *hookFeed
 	keeper    *keeper.Client
 
 	callers atomic.Int32
@@ -117,6 +118,7 @@ func (s *Server) start(ctx context.Context) error {
 	// Until here a crash brings back the server that was before this one, which may not be able to
 	// read what this one writes.
 	s.owner.RestartOnCrash()
+	s.startHooks()
 	s.resume()
 	s.acceptor.start()
 
@@ -160,6 +162,7 @@ func (s *Server) shutDown(keep bool, cancelHandlers func()) {
 	s.owner.RemoveSocket()
 	s.acceptor.stop()
 	s.keeper.StopStarting()
+	s.hooks.close()
 	s.jobs.Close()
 	s.saver.finish(keep)
 	s.manager.Shutdown(keep)

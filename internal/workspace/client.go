@@ -28,7 +28,7 @@ type Client struct {
 	alerts   []Alert
 	requests []Request
 	// summary is as of the Workspace.outline that is in summarized.
-	summary    Summary
+	summary    vt.Status
 	summarized uint64
 }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"berth/internal/fault"
 	"berth/internal/vt"
@@ -76,13 +77,6 @@ func (s *Status) Include(part *Status) (leads bool) {
 	return leads
 }
 
-// Summary is the most urgent status of any session.
-type Summary struct {
-	vt.Status
-	// Tab says where that is.
-	Tab string
-}
-
 // NextAttention returns the pane of any session that most needs a person or, failing that, has unseen
 // output. Of equals it is the next after from.
 func (w *Workspace) NextAttention(from terminals.ID) (terminals.ID, error) {
@@ -118,7 +112,8 @@ func (p *pane) claim() int {
 	return 0
 }
 
-func (w *Workspace) summary() Summary {
+// summary returns the most urgent status of any session. Its message starts with where that is.
+func (w *Workspace) summary() vt.Status {
 	var all Status
 	var top *tab
 	for t := range w.tabs() {
@@ -127,9 +122,10 @@ func (w *Workspace) summary() Summary {
 		}
 	}
 	if all.Report.State == vt.NoState {
-		return Summary{}
+		return vt.Status{}
 	}
-	return Summary{all.Report.Status, w.label(top)}
+	all.Report.Message = strings.TrimSuffix(w.label(top)+": "+all.Report.Message, ": ")
+	return all.Report.Status
 }
 
 // updateStatus brings a tab's status up to date. What a client shows is not news.

@@ -55,8 +55,9 @@ type View struct {
 	Outline uint64
 	// Attention counts the tabs that need it.
 	Attention int
-	Summary   Summary
-	Alerts    []Alert
+	// Summary is the most urgent status of any session.
+	Summary vt.Status
+	Alerts  []Alert
 	// Requests must each be answered.
 	Requests []Request
 }
