@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/command"
 	"berth/internal/config"
+	"berth/internal/envvar"
 	"berth/internal/gitbranch"
 	"berth/internal/paint"
 	"berth/internal/vt"
@@ -61,7 +62,8 @@ func (m *Model) startChrome() {
 	c.room, m.config = sizeOf(m.area()), nil // the first sync reads the config
 	m.client = m.opts.Workspace.Attach(c.room, m.opts.Terminal)
 	wake := m.client.Invalidate
-	c.bar = newBar(m.opts.Vars, wake)
+	outside := envvar.Unset(slices.Clone(m.opts.Vars), "BERTH_TERMINAL", "BERTH_RUN") // which would be another server's
+	c.bar = newBar(envvar.Set(outside, "BERTH_SOCKET", m.opts.Socket), wake)
 	c.branches = gitbranch.Watch(func() {
 		c.checkouts.Add(1)
 		wake()

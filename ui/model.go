@@ -39,6 +39,8 @@ type Options struct {
 	Manager   *terminals.Manager
 	Config    *config.Live
 	Envs      *environ.Resolver
+	// Socket is the server's, for the commands that the bar runs.
+	Socket string
 	// Jobs may be nil.
 	Jobs *jobs.Scheduler
 	// Hooks runs the lines of keys. It may be nil if no key has one.

@@ -48,7 +48,7 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 	s.manager.Follow(vars)
 	a := newAttachment(outer, vars, ui.Options{
 		Workspace: s.workspace, Manager: s.manager, Config: s.config, Envs: s.envs, Jobs: s.jobs, Hooks: s.hooks.Runner,
-		Terminal: start, Vars: vars, Dir: string(request.Key.CallerDir),
+		Socket: s.paths.Socket, Terminal: start, Vars: vars, Dir: string(request.Key.CallerDir),
 	})
 	result, err := a.run(ctx, c, s.handingOver)
 	switch {
