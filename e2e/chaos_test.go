@@ -118,8 +118,9 @@ func (c *chaos) checkOwners() []terminalJSON {
 func (c *chaos) checkTabs() {
 	type tree struct {
 		Sessions []struct {
-			Name string
-			Tabs []struct{ Panes []struct{ Terminal string } }
+			Name   string
+			Tabs   []struct{ Panes []struct{ Terminal string } }
+			Hidden []struct{ Terminal string } `json:"hidden_floats"`
 		}
 	}
 	var panes, terminals []string
@@ -130,6 +131,9 @@ func (c *chaos) checkTabs() {
 			require.NotEmpty(c.t, session.Tabs)
 			require.False(c.t, names[session.Name], "two sessions are called %q", session.Name)
 			names[session.Name] = true
+			for _, pane := range session.Hidden {
+				panes = append(panes, pane.Terminal)
+			}
 			for _, tab := range session.Tabs {
 				require.NotEmpty(c.t, tab.Panes)
 				for _, pane := range tab.Panes {

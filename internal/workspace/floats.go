@@ -76,9 +76,7 @@ func (w *Workspace) FloatPane(id terminals.ID, name string, box layout.Box) erro
 		case name != "":
 			p.label = name
 		default:
-			for base, n := cmp.Or(p.name(), "float"), 2; s.floatNamed(p.name()) != nil; n++ {
-				p.label = base + "-" + strconv.Itoa(n)
-			}
+			p.takeFreeName(s)
 		}
 		if p.float.place == (layout.Float{}) || box != (layout.Box{}) {
 			p.float = float{place: layout.FloatAt(t.area, box.In(t.area))}
@@ -136,16 +134,24 @@ func (p *pane) frame(area layout.Rect) layout.Rect {
 	return p.float.place.Frame(area)
 }
 
-// floatNamed returns nil if the session has no such float.
-func (s *session) floatNamed(name string) *pane {
+// floatNamed returns nil if the session has no such float, apart from those to ignore.
+func (s *session) floatNamed(name string, ignore ...*pane) *pane {
 	for _, t := range s.tabs {
 		for _, p := range t.floats {
-			if p.layer != Popup && p.name() == name {
+			if p.layer != Popup && p.name() == name && !slices.Contains(ignore, p) {
 				return p
 			}
 		}
 	}
 	return nil
+}
+
+// takeFreeName numbers a pane that is to float in a session, if another float there has its name.
+func (p *pane) takeFreeName(s *session) {
+	base := cmp.Or(p.name(), "float")
+	for n := 2; s.floatNamed(p.name(), p) != nil; n++ {
+		p.label = base + "-" + strconv.Itoa(n)
+	}
 }
 
 // addFloat puts a pane that is in no tab on top of one.

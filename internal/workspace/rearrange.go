@@ -13,7 +13,7 @@ func noRoom() error { return Refuse(fault.Limit, "no room for another pane") }
 func (w *Workspace) RenamePane(id terminals.ID, name string) error {
 	return w.edit(id, func(p *pane) error {
 		renamed := pane{label: name, info: p.info}
-		if rival := p.tab.session.floatNamed(renamed.name()); rival != nil && rival != p && (p.layer == Floating || p.layer == HiddenFloat) {
+		if p.tab.session.floatNamed(renamed.name(), p) != nil && (p.layer == Floating || p.layer == HiddenFloat) {
 			return floatExists(renamed.name())
 		}
 		p.label = name
