@@ -60,16 +60,14 @@ var liveOptions = map[string]liveOption{
 		s.send(uiEsc)
 		s.hides("split right")
 	}},
-	"escape_time": {`"10ms"`, `"2s"`, func(s uiScreen, changed bool) {
+	"escape_time": {`"10ms"`, `"1s"`, func(s uiScreen, changed bool) {
 		s.send(prefix + ":")
 		s.shows("› new tab")
-		if s.send("\x1b"); !changed {
-			s.hides("› new tab")
-			return
+		sent := time.Now()
+		s.send("\x1b")
+		if s.hides("› new tab"); changed {
+			assert.GreaterOrEqual(s.t, time.Since(sent), time.Second, "a loaded machine only adds to that")
 		}
-		time.Sleep(100 * time.Millisecond) // a slow link
-		s.send("[B")
-		s.shows("› split right")
 	}},
 	"mouse": {"true", "false", func(s uiScreen, changed bool) {
 		s.until("the mouse's mode", func(string) bool { return changed == (s.modes()&vt10x.ModeMouseMask == 0) })

@@ -324,22 +324,24 @@ func TestEnvAgentAndDisplayFollowTheLatestCaller(t *testing.T) {
 	t.Parallel()
 	forEachShell(t, func(t *testing.T, sb *sandbox) {
 		const ask = "ssh-add -l; printenv DISPLAY"
-		if sb.shell == "zsh" {
-			sb.startup("precmd() { sleep 0.2 }") // so that the client comes before the prompt is back
+		if sb.withoutTimeLimits(); sb.shell == "zsh" {
+			// The client comes before the prompt is back.
+			sb.startup("precmd() { while [[ -e hold ]]; do sleep 0.02; done }")
 		}
 		first, a := sb.envAgent("agent-a")
 		assert.Regexp(t, `agent-a.*\n:agent-a\n`, a.ok("run", "-c", ask))
 		first.signal(os.Kill)
 
 		second, b := sb.envAgent("agent-b")
-		assert.Regexp(t, `agent-b.*\n:agent-b\n`, b.ok("run", "-c", ask))
+		assert.Regexp(t, `agent-b.*\n:agent-b\n`, b.ok("run", "-c", ask+"; touch hold"))
 		second.signal(os.Kill)
 
 		third, c := sb.envAgent("agent-c")
 		defer third.signal(os.Kill)
 		s := c.attach("attach")
-		s.shows(prompt)
+		s.until("the client has the terminal", func(string) bool { return s.raw.String() != "" })
 		s.send(ask + "\r")
+		require.NoError(t, os.Remove(sb.path("hold")))
 		s.shows("agent-c (ED25519)")
 		s.shows(":agent-c")
 		assert.Len(t, sb.ls(), 1)

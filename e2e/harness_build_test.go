@@ -36,24 +36,37 @@ func TestMain(m *testing.M) {
 // berthBinary returns the path of berth, built once from this tree.
 func berthBinary(t testing.TB) string { return buildRelease(t, "") }
 
-var builds sync.Map // release -> func() (string, error)
-
-// buildRelease returns a build that calls itself by that version. Each costs a link.
+// buildRelease returns a build that calls itself by that version.
 func buildRelease(t testing.TB, release string) string {
 	t.Helper()
-	once, _ := builds.LoadOrStore(release, sync.OnceValues(func() (string, error) { return build(release) }))
+	return buildWith(t, "release"+release, "berth/internal/version.release="+release)
+}
+
+// withoutTimeLimits has the sandbox, which has started nothing yet, use a build that waits where a
+// release gives up. It is for a test that holds something up and expects berth to outlast that.
+func (sb *sandbox) withoutTimeLimits() *sandbox {
+	sb.bin = buildWith(sb.t, "unlimited", "berth/internal/timelimit.lifted=true")
+	sb.prependPath(filepath.Dir(sb.bin))
+	return sb
+}
+
+var builds sync.Map // name -> func() (string, error)
+
+// buildWith returns a build in which the linker has set a variable. Each name costs a link.
+func buildWith(t testing.TB, name, variable string) string {
+	t.Helper()
+	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name, variable) }))
 	path, err := once.(func() (string, error))()
 	require.NoError(t, err)
 	return path
 }
 
-func build(release string) (string, error) {
+func build(name, variable string) (string, error) {
 	if err := dependOnSources(); err != nil {
 		return "", err
 	}
-	path := filepath.Join(buildDir, "release"+release, "berth")
-	cmd := exec.Command("go", "build", "-o", path, "-buildvcs=false",
-		"-ldflags=-w -X berth/internal/version.release="+release)
+	path := filepath.Join(buildDir, name, "berth")
+	cmd := exec.Command("go", "build", "-o", path, "-buildvcs=false", "-ldflags=-w -X "+variable)
 	cmd.Dir = ".."
 	if raceDetector() {
 		cmd.Args = append(cmd.Args, "-race")

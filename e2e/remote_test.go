@@ -253,8 +253,8 @@ func TestRemoteQuestionsAndFailuresAreShown(t *testing.T) {
 
 func TestRemoteFailingWrapperIsQuoted(t *testing.T) {
 	t.Parallel()
-	sb := newSandbox(t)
-	// It lets go of the second channel before it complains.
+	sb := newSandbox(t).withoutTimeLimits()
+	// It lets go of the second channel, and is slow to complain. Any pause must give the same result.
 	sb.configure("[env.box]\nwrapper = ['sh', '-c', 'read -r _ <&8; exec 8<&- 9>&-; sleep 0.1; echo no such container; exit 1']\n")
 	sb.envRefused("box", "cannot reach box: no such container")
 }

@@ -56,7 +56,7 @@ func (u *heldUpgrade) reachPause() {
 echo $$ >%[1]s/pid.new && mv %[1]s/pid.new %[1]s/pid
 until [ -e %[1]s/go ]; do sleep 0.01; done
 exec %[2]s "$@"
-`, u.root, berthBinary(u.t)))
+`, u.root, u.bin))
 	u.waitTabsSaved("terminal")
 	tabs := u.stateDir + "/tabs.json"
 	before, err := os.Stat(tabs)
@@ -160,7 +160,7 @@ func TestKillOfEachProcessAtEachStepOfAnUpgrade(t *testing.T) {
 			}
 			t.Run(step.name+"/"+victim, func(t *testing.T) {
 				t.Parallel()
-				sb := newShellSandbox(t, "sh")
+				sb := newShellSandbox(t, "sh").withoutTimeLimits()
 				sb.open("--name", "idle")
 				waiting := sb.start("run", "--", "sh", "-c", "echo before; read line; echo after; exit 7")
 				waiting.waitStdout("before")
@@ -227,7 +227,7 @@ func TestKillsAtRandomMomentsOfUpgrades(t *testing.T) {
 // Whatever starts a server, it touches nothing while another process has the writer's lock.
 func TestServerWaitsForTheWritersLock(t *testing.T) {
 	t.Parallel()
-	sb := newShellSandbox(t, "sh")
+	sb := newShellSandbox(t, "sh").withoutTimeLimits()
 	sb.open()
 	folder, err := os.Open(sb.info().StateDir)
 	require.NoError(t, err)

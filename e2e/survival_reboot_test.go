@@ -111,7 +111,7 @@ func TestRebootRestoresTheTabs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			sb := newSandbox(t)
+			sb := newSandbox(t).withoutTimeLimits()
 			before := sb.furnish()
 			reboot(sb, before)
 			sb.checkFurnished(before)

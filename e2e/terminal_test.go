@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hinshun/vt10x"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -82,16 +83,16 @@ func TestAPasteEndsWithItsTerminal(t *testing.T) {
 func TestEscapeTimeDecidesHowLongEscIsHeld(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)
-	sb.configure(`escape_time = "2s"`)
+	sb.configure(`escape_time = "1s"`)
 	p := startKeyProbe(sb, `\033[>1u`)
-	p.reads("a\x1b", "a")
-	time.Sleep(100 * time.Millisecond) // the gap under test: longer than the default, shorter than the setting
-	p.reads("x", "\x1b[120;3u")
+	sent := time.Now()
+	p.reads("a\x1b", "a\x1b[27u")
+	assert.GreaterOrEqual(t, time.Since(sent), time.Second, "a loaded machine only adds to that")
 }
 
 func TestLateAndSplitRepliesReachNoProgram(t *testing.T) {
 	t.Parallel()
-	sb := newSandbox(t)
+	sb := newSandbox(t).withoutTimeLimits()
 	p := startKeyProbe(sb, "")
 	require.Contains(t, p.screen.raw.String(), "\x1b]11;?")
 	for _, piece := range []string{"\x1b]11;rgb:12", "12/3434/5656\x1b", "\\\x1b", "[?2026;2", "$y\x1bP", ">|some 1.0\x1b\\\x1b[?6"} {

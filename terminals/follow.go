@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"berth/internal/envvar"
+	"berth/internal/timelimit"
 	"berth/terminals/internal/lifecycle"
 )
 
@@ -59,7 +60,7 @@ func (t *Terminal) follow(vars []string) {
 // each that is at its prompt, or about to be, has them. A line typed afterwards therefore sees them.
 func (m *Manager) Follow(vars []string) {
 	m.state.Change(func(s *managerState) { s.clientVars = vars })
-	list, deadline := m.List(), time.Now().Add(followPatience)
+	list, deadline := m.List(), time.Now().Add(timelimit.Of(followPatience))
 	for _, t := range list {
 		t.follow(vars)
 	}

@@ -223,9 +223,20 @@ func TestRawOutputIsWhatTheCommandWrote(t *testing.T) {
 		}
 		data = append(data, "\x1b[c\x1b[6n"...)
 		f.write(filepath.Join(f.spec.Dir, "data"), string(data)+"\x1b")
-		f.expect(f.run("sh", "-c", `printf '\033[c'; sleep 0.2`), 0, "")
 		f.expect(f.await(f.submit(Request{Argv: []string{"cat", "data"}, Format: RawBytes})), 0, string(data)+"\x1b")
 		f.expect(f.run("printf", `\033[31mred\033[m\n10%%\r100%%`), 0, "red\n100%")
+	})
+}
+
+func TestAReplyThatNobodyReadsIsNotEchoedIntoTheOutput(t *testing.T) {
+	inEachShell(t, func(t *testing.T, f *fixture) {
+		const script = `gate() { until [ -e $1 ]; do sleep 0.01; done; }; printf '\033[cgoing\n'; gate on; echo further; gate end`
+		ticket, terminal := f.hanging(Request{Argv: []string{"sh", "-c", script}})
+		f.write(filepath.Join(f.spec.Dir, "on"), "")
+		f.shows(terminal, "going\nfurther") // so the read that held the query is done with
+		f.eventually("the reply is no longer held", func() bool { return terminal.queue.Get().attempt.progress.Get().replies == nil })
+		f.write(filepath.Join(f.spec.Dir, "end"), "")
+		f.expect(f.await(ticket), 0, "going\nfurther\n")
 	})
 }
 

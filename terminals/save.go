@@ -14,6 +14,7 @@ import (
 	"berth/internal/screenfile"
 	"berth/internal/shell"
 	"berth/internal/store"
+	"berth/internal/timelimit"
 	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/prompt"
 )
@@ -123,7 +124,7 @@ func (t *Terminal) command() string {
 
 // keepKilledFor is how long the files of a terminal whose shell was killed are kept. When a machine
 // shuts down, the shells may be killed before the server is.
-const keepKilledFor = 5 * time.Second
+var keepKilledFor = timelimit.Of(5 * time.Second)
 
 // wasKilled reports whether a shell may have been ended from outside. Some exit on a hang-up.
 func wasKilled(status keeper.Status, kind shell.Kind) bool {

@@ -19,6 +19,7 @@ import (
 	"berth/internal/keeper"
 	"berth/internal/proc"
 	"berth/internal/store"
+	"berth/internal/timelimit"
 )
 
 // How one release starts the server of another. All of it is for ever.
@@ -241,7 +242,7 @@ func readReport(from io.Reader) (r report, err error) {
 }
 
 func awaitReport(ctx context.Context, reporter *os.File, paths Paths) (notices []string, err error) {
-	_ = reporter.SetReadDeadline(time.Now().Add(loadTimeout))
+	_ = reporter.SetReadDeadline(time.Now().Add(timelimit.Of(loadTimeout)))
 	defer context.AfterFunc(ctx, func() { _ = reporter.SetReadDeadline(time.Now()) })()
 	r, err := readReport(reporter)
 	switch {

@@ -10,6 +10,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/keeper"
+	"berth/internal/timelimit"
 )
 
 // Ownership is the right to be the server at some paths: the lock, the listening socket and the
@@ -85,7 +86,7 @@ func (o *Ownership) Lock() error {
 	err := o.writer.acquire(o.Paths, usualLockWait)
 	if fault.Is(err, fault.Busy) {
 		OpenLog(o.Paths).Warn("waiting for another server to let go of the state", "server", os.Getpid())
-		err = o.writer.acquire(o.Paths, loadTimeout)
+		err = o.writer.acquire(o.Paths, timelimit.Of(loadTimeout))
 	}
 	return err
 }

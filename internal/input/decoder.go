@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"berth/internal/timelimit"
 )
 
 const (
@@ -137,13 +139,13 @@ func (d *decoder) wait(escapeTime time.Duration) (time.Duration, bool) {
 		return pasteWait, true
 	}
 	if len(d.held) == d.spent {
-		return sequenceWait, d.queries == answering
+		return timelimit.Of(sequenceWait), d.queries == answering
 	}
 	switch _, s := frame(d.held); {
 	case s == partialReport:
 		return 0, false
 	case s == partial, d.queries == answering, d.queries == asked && len(d.held) > 1:
-		return max(sequenceWait, escapeTime), true
+		return max(timelimit.Of(sequenceWait), escapeTime), true
 	}
 	return escapeTime, true
 }

@@ -14,6 +14,7 @@ import (
 	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/machine"
+	"berth/internal/timelimit"
 )
 
 // exitPatience is how long the process on the pty may take to follow a channel that has closed.
@@ -34,7 +35,7 @@ func Connect(ctx context.Context, far environ.Far, localDir string, files map[st
 			// A wrapper that fails takes the channel with it, and what it printed on the pty tells why.
 			select {
 			case <-ctx.Done():
-			case <-time.After(exitPatience):
+			case <-time.After(timelimit.Of(exitPatience)):
 			}
 		}
 		c.close()
