@@ -57,6 +57,24 @@ func TestOpenTerminalsWorkWhenDescriptorsRunOut(t *testing.T) {
 	assert.Equal(t, "hi\n", sb.ok("run", "--name", "0", "--", "echo", "hi"))
 }
 
+func TestARefusedTerminalLeavesItsKeyWithTheOwner(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "sh")
+	require.Zero(t, sb.launch(sb.program("sh", "-c", "ulimit -n 64 && berth open")).wait().code)
+	owner := "t1"
+	for {
+		opened := sb.berth("open", "--new")
+		if opened.code != 0 {
+			require.Contains(t, opened.stderr, "no file descriptors to spare")
+			break
+		}
+		owner = strings.TrimSpace(opened.stdout)
+	}
+	run := sb.run("--", "true")
+	assert.Equal(t, "done", run.State, run.Error)
+	assert.Equal(t, owner, run.Terminal)
+}
+
 func TestWaitingCallersLeaveRoomToMendThings(t *testing.T) {
 	t.Parallel()
 	sb := newShellSandbox(t, "sh")

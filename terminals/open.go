@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -72,10 +73,13 @@ func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], erro
 		if owned && (want.forRuns && !old.runnable() || !old.spec.Env.Far.Equal(spec.Env.Far)) {
 			want.not = old
 		}
-		// A request that is going to create a terminal is checked first, so that a bad one starts nothing.
+		// A request that is going to create a terminal is checked first, so that one that must fail
+		// starts nothing and leaves the key with its owner.
 		program, err := m.checkNew(spec, want.forRuns)
-		if err != nil && (!owned || want.fresh || old == want.not) {
-			return nil, err
+		if !owned || want.fresh || old == want.not {
+			if err = cmp.Or(err, m.options.Starter.CheckRoom()); err != nil {
+				return nil, err
+			}
 		}
 		create := func() (*Terminal, cache.Init) {
 			t := m.newTerminal(ID(m.terminalIDs.Next()), spec, program)

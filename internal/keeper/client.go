@@ -14,6 +14,7 @@ import (
 	"berth/internal/fault"
 	"berth/internal/fdlimit"
 	"berth/internal/proc"
+	"berth/internal/timelimit"
 )
 
 const (
@@ -120,7 +121,7 @@ func (c *Client) readListing(l *link) (shells []*Shell, err error) {
 			l.close()
 		}
 	}()
-	_ = l.conn.SetReadDeadline(time.Now().Add(answerTimeout))
+	_ = l.conn.SetReadDeadline(time.Now().Add(timelimit.Of(answerTimeout)))
 	for {
 		m, files, err := l.receive()
 		switch {
@@ -251,11 +252,19 @@ func (c *Client) failCalls() {
 	}
 }
 
+// CheckRoom implements Starter.
+func (*Client) CheckRoom() error {
+	if !fdlimit.Terminal.HasRoom() {
+		return fdlimit.Refusal()
+	}
+	return nil
+}
+
 // Start implements Starter. It tries again if the keeper dies meanwhile, which hangs up any
 // shell that it had started but not yet handed over.
 func (c *Client) Start(command Command) (*Shell, error) {
-	if !fdlimit.Terminal.HasRoom() {
-		return nil, fdlimit.Refusal()
+	if err := c.CheckRoom(); err != nil {
+		return nil, err
 	}
 	for range 3 {
 		if a := c.call(message{Kind: kindStart, ID: command.ID, Command: command.program()}); !errors.Is(a.err, errKeeperGone) {
@@ -303,7 +312,7 @@ func (c *Client) call(m message) answer {
 // continueIfSlow wakes a keeper that was stopped by a signal, for as long as it is waited for.
 func (c *Client) continueIfSlow() (stop func()) {
 	done := make(chan struct{})
-	timer := time.AfterFunc(continueAfter, func() {
+	timer := time.AfterFunc(timelimit.Of(continueAfter), func() {
 		for {
 			_ = syscall.Kill(c.PID(), syscall.SIGCONT)
 			select {
