@@ -28,6 +28,7 @@ func TestTabCompletes(t *testing.T) {
 			sb.setenv("PATH=" + sb.mkdir("tools") + ":" + filepath.Dir(sb.bin) + ":" + os.Getenv("PATH"))
 			require.NoError(t, os.Chmod(sb.write("tools/zzprogram", "#!/bin/sh\n"), 0o700))
 			sb.ok("run", "--name", "my logs", "--no-wait", "--", "sleep", "600")
+			sb.do("rename-tab editor --target t1")
 			sb.addJob("db:backup", "--every", "1d", "--", "true")
 			sb.waitState("r1", "running")
 			sb.startup(load)
@@ -38,6 +39,8 @@ func TestTabCompletes(t *testing.T) {
 				{"capt", "capture"},
 				{"run --if-busy q", "run --if-busy queue"},
 				{"close ", "close t1"},
+				{"do split-r", "do split-right"},
+				{"do zoom --target main:ed", "do zoom --target main:editor"},
 				{"cancel ", "cancel r1"},
 				{"wait r", "wait r1"},
 				{"job log db:b", "job log db:backup"},

@@ -101,6 +101,8 @@ func TestAScriptArrangesTabsWithoutAClient(t *testing.T) {
 	sb.do("break-out --target t6")
 	sb.do("close-tab --target main:docs")
 	sb.arranged("w1 code: t3=120x10+0+0 *t2=120x29+0+11", "w3 project: *t6=120x40+0+0")
+	assert.Contains(t, sb.berth("close", "w3").stderr, "berth do close-tab --target w3")
+	assert.Contains(t, sb.berth("close", "main").stderr, "berth do close-session --target s1")
 	sb.do("close-tab --target w3")
 	sb.ok("close", "logs", "t3")
 	assert.Empty(t, sb.ls())

@@ -93,6 +93,7 @@ func completeTargets(cmd *cobra.Command, args []string, word string) ([]cobra.Co
 		for _, tab := range session.Tabs {
 			offer(tab.ID, tab.Name)
 			offer(session.Name+":"+strconv.Itoa(tab.Number), tab.Name)
+			offer(session.Name+":"+tab.Name, tab.ID)
 			for _, p := range tab.Panes {
 				offer(p.Name, p.Terminal)
 			}

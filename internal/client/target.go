@@ -39,8 +39,12 @@ func (c *Client) TerminalsToClose(ctx context.Context, targets ...string) (ids [
 			return nil, err
 		}
 		if found.Level != proto.LevelTerminal {
+			id := found.Tab
+			if found.Level == proto.LevelSession {
+				id = found.Session
+			}
 			return nil, fault.New(fault.NoTerminal, "%s is a %s, not a terminal", plain.Printable(target), found.Level).
-				WithHint("Name a terminal, or run 'berth do close-tab --target %s' to close a whole tab.", found.Tab)
+				WithHint("Name a terminal, or run 'berth do close-%[1]s --target %[2]s' to close the whole %[1]s.", found.Level, id)
 		}
 		ids = append(ids, found.Terminal)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"berth/internal/cli"
+	"berth/internal/command"
 	"berth/internal/testenv"
 )
 
@@ -25,6 +26,19 @@ func TestManShowsTheHelpAsItIsWritten(t *testing.T) {
 		require.NoError(t, err)
 		for _, text := range texts {
 			assert.Contains(t, strings.Join(strings.Fields(string(shown)), " "), text)
+		}
+	}
+}
+
+func TestEveryActionHasAPageWithItsArguments(t *testing.T) {
+	for _, action := range command.Actions() {
+		cmd, _, err := cli.Root().Find([]string{"do", action.Name})
+		require.NoError(t, err)
+		require.Equal(t, "berth-do-"+action.Name, pageName(cmd))
+		assert.True(t, cmd.IsAvailableCommand(), "%s gets no page", action)
+		for _, p := range action.Params {
+			assert.Contains(t, page(cmd), escaper.Replace(p.String()), action)
+			assert.Contains(t, page(cmd), escaper.Replace(p.Help), action)
 		}
 	}
 }
