@@ -24,12 +24,7 @@ type Terminal struct {
 	nonce   string
 
 	life *lifecycle.Life
-	// ctx ends once Closing has been announced, and closed is closed once Closed has.
-	ctx    context.Context
-	cancel context.CancelFunc
-	closed chan struct{}
-	// woken tells the driver to look again.
-	woken chan struct{}
+	wakeups
 
 	task       locked.Value[task]
 	process    process.Process
@@ -51,13 +46,12 @@ type Terminal struct {
 func (m *Manager) newTerminal(id ID, spec Spec, program shellProgram) *Terminal {
 	t := &Terminal{
 		manager: m, id: id, spec: spec, program: program, nonce: newToken(),
-		life: lifecycle.New(), closed: make(chan struct{}), woken: make(chan struct{}, 1),
+		life: lifecycle.New(), wakeups: newWakeups(),
 	}
 	t.followed.Set(followedVars{values: followedIn(spec.Vars)})
 	t.task.Set(newTask(spec))
 	t.usage.Set(usage{kept: spec.Keep})
 	t.use(time.Now(), spec.ByPerson)
-	t.ctx, t.cancel = context.WithCancel(context.Background())
 	t.keyboard.Step = t.step
 	t.screen.Hooks = screen.Hooks{Options: t.screenOptions, Changed: t.saveSoon, Failed: func() {
 		go m.options.Log.Error("the emulator failed and was reset", "terminal", id.String())
@@ -80,9 +74,24 @@ func (t *Terminal) Closed() <-chan struct{} { return t.closed }
 func (t *Terminal) runnable() bool { return t.program.kind != shell.Other && !t.holdsProgram() }
 func (t *Terminal) isFar() bool    { return t.spec.Env.Far != nil }
 
-func (t *Terminal) wake() {
+// wakeups are what a terminal's driver, and whoever waits for its end, sleep on.
+type wakeups struct {
+	// ctx ends once Closing has been announced, and closed is closed once Closed has.
+	ctx    context.Context
+	cancel context.CancelFunc
+	closed chan struct{}
+	// woken tells the driver to look again.
+	woken chan struct{}
+}
+
+func newWakeups() wakeups {
+	ctx, cancel := context.WithCancel(context.Background())
+	return wakeups{ctx: ctx, cancel: cancel, closed: make(chan struct{}), woken: make(chan struct{}, 1)}
+}
+
+func (w *wakeups) wake() {
 	select {
-	case t.woken <- struct{}{}:
+	case w.woken <- struct{}{}:
 	default:
 	}
 }
