@@ -124,7 +124,7 @@ func (m *Model) repeat(run record.Run) {
 		return
 	}
 	request := terminals.Request{
-		Spec: m.spec(resolved.Env, resolved.Dir),
+		Spec: m.caller(nil).Spec(resolved.Env, resolved.Dir),
 		Argv: store.Strings(run.Argv), Line: string(run.Line), SetVars: store.Strings(run.Vars),
 	}
 	request.Name = string(run.Name)

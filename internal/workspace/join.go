@@ -34,6 +34,11 @@ func originOf(spec terminals.Spec) origin {
 
 func (o origin) root() string { return cmp.Or(o.project, o.dir) }
 
+// HasOwnSession reports whether the terminals of a local directory belong in a project's session.
+func (w *Workspace) HasOwnSession(dir, home string) bool {
+	return w.options.ProjectSessions() && project.Find(dir, home) != ""
+}
+
 // The rest of this file needs mu held.
 
 // sessionFor returns the session that a new tab joins, and makes it if need be.
