@@ -105,7 +105,7 @@ func TestSidebarTakesTheMouse(t *testing.T) {
 	mouse(0, 55, 5, "M")
 	mouse(32, 60, 5, "M")
 	mouse(0, 60, 5, "m")
-	s.paneIs(30, 9)
+	s.paneIs(30, 8) // below its title
 	click(31, 5)
 	s.in("t1")
 }
@@ -137,6 +137,8 @@ func TestChoicesOfBarAndSidebarAreRemembered(t *testing.T) {
 	sb.eventually("the choices are saved", func() bool {
 		return strings.Contains(sb.read(sb.info().StateDir+"/tabs.json"), `"off"`)
 	})
+	s.send(prefix + "d") // or it would come back, and compete for the size
+	sb.eventually("the client has left", s.ended)
 	require.NoError(t, syscall.Kill(sb.info().PID, syscall.SIGKILL))
 	uiAttach(sb, 90, 30).paneIs(62, 30)
 	sb.ok("stop")

@@ -80,7 +80,7 @@ func run() (err error) {
 	}
 	for _, step := range [][2]string{
 		{"\x02b", `(?s)session.py.*Indexing.*3 pages`},
-		{"\x02\"", `─\n.*api \$`},
+		{"\x02\"", `(?s)api \$.*api \$`},
 		{"cd ..\r", `src \$`},
 		{"\x0cberth run --cwd api -- python -m unittest; echo $?\r", `│OK\n.*│0\n.*src \$`},
 	} {
