@@ -115,6 +115,7 @@ func (d *driver) respawn(how Respawn) error {
 	d.followed.Set(followedVars{values: followedIn(vars)})
 	d.queue.setExit(nil)
 	d.screen.StartAfresh()
+	d.noteRespawn()
 	d.life.Move(lifecycle.Resetting, lifecycle.Starting)
 	d.save()
 	return nil
@@ -201,6 +202,7 @@ func (d *driver) stayExited(what string, failure *fault.Error) {
 	d.manager.owners.Evict(d.spec.key(), d.Terminal, cmp.Or(failure, fault.New(fault.Closed, "%s in terminal %s", what, d.id)))
 	d.screen.Remark("berth: " + what)
 	d.life.MoveBecause(lifecycle.Resetting, lifecycle.Exited, failure)
+	d.noteExit(what)
 	d.saveScreen()
 	d.emit(Event{Kind: ProcessExited})
 	d.emit(Event{Kind: Changed})

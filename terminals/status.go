@@ -26,7 +26,7 @@ type StatusSource uint8
 // The sources. Each outranks those before it.
 const (
 	NoSource StatusSource = iota
-	// FromRun is a run that is going, asks, has passed or has failed.
+	// FromRun is a run that is going, asks, has passed or has failed, or a program that has exited.
 	FromRun
 	// FromSignal is a bell or a notification: Blocked while the program that sent it lives, then Done.
 	FromSignal
@@ -230,13 +230,35 @@ func (t *Terminal) noteProgramEnded() {
 	})
 }
 
-// noteResult gives the terminal the status of a run that has had its turn. The result is set
-// before the end of the run's reports is taken in, so that nothing shows in between.
+// noteResult gives the terminal the status of a run that has had its turn.
 func (t *Terminal) noteResult(run record.Run, result outcome) {
 	run.State, run.ExitCode = result.State, &result.Code
+	t.recordResult(statusOfRun(run))
+}
+
+// noteExit does the same for a program or shell whose terminal stays.
+func (t *Terminal) noteExit(what string) {
+	status := vt.Status{State: vt.Failed, Message: what}
+	if exit := t.task.Get().exit; exit != nil && exit.Known && exit.Code == 0 && exit.Signal == 0 {
+		status.State = vt.Done
+	}
+	t.recordResult(status.Valid())
+	t.announceStatus()
+}
+
+// noteRespawn leaves nothing of the old program's status.
+func (t *Terminal) noteRespawn() {
+	t.changeStatus(func(s *statuses) {
+		t.beginTurn(s)
+		t.screen.Use(vt.Emulator.EndRunningStatus)
+	})
+}
+
+// recordResult sets a result before it takes in the end of the program's reports, so that nothing
+// shows in between.
+func (t *Terminal) recordResult(status vt.Status) {
 	t.statuses.Change(func(s *statuses) {
 		defer t.takeReports(s)
-		status := statusOfRun(run)
 		status.Message = cmp.Or(s.sources[FromSignal].Message, status.Message)
 		s.set(FromRun, status)
 		s.set(FromSignal, vt.Status{})

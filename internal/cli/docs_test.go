@@ -142,4 +142,10 @@ func constants(t *testing.T, path, typeName string) (values []string) {
 func TestManualHasEveryErrorCodeAndEvent(t *testing.T) {
 	assert.ElementsMatch(t, constants(t, "../fault/fault.go", "Code"), firstColumn(t, "Error codes"))
 	assert.ElementsMatch(t, constants(t, "../proto/event.go", "EventKind"), firstColumn(t, "Events"))
+
+	hooked := []string{string(proto.EventListening), string(proto.EventMissed)}
+	for _, kind := range proto.HookEvents() {
+		hooked = append(hooked, string(kind))
+	}
+	assert.ElementsMatch(t, firstColumn(t, "Events"), hooked, "every other event can have a hook")
 }
