@@ -70,7 +70,7 @@ func removeJob(ctx context.Context, in *invocation) error {
 // callJobs makes a request of the server or, if none runs, does the same with the jobs' files.
 // Starting a server instead would run the very job that someone is about to pause or remove.
 func callJobs[Request, Reply any](ctx context.Context, in *invocation, op proto.Op[Request, Reply], request Request,
-	atRest func(*jobs.Scheduler) (Reply, error),
+	offline func(*jobs.Scheduler) (Reply, error),
 ) (reply Reply, served bool, err error) {
 	paths, err := in.paths()
 	if err != nil {
@@ -81,11 +81,11 @@ func callJobs[Request, Reply any](ctx context.Context, in *invocation, op proto.
 			return reply, true, err
 		}
 		var scheduler *jobs.Scheduler
-		if scheduler, err = jobs.OpenAtRest(paths.State); err == nil {
+		if scheduler, err = jobs.OpenOffline(paths.State); err == nil {
 			for _, notice := range scheduler.Notices() {
 				remark("%s", notice)
 			}
-			reply, err = atRest(scheduler)
+			reply, err = offline(scheduler)
 			scheduler.Close()
 		}
 		if !errors.Is(err, jobs.ErrServerRuns) {

@@ -212,16 +212,16 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	assert.Equal(t, newer, found)
 }
 
-func TestJobsAreAtRestOnlyWithoutAServer(t *testing.T) {
+func TestJobsOpenOfflineOnlyWithoutAServer(t *testing.T) {
 	withRig(t, morning, func(t *testing.T, r *rig) {
 		r.add("a", "true", everyMinute)
-		_, err := OpenAtRest(r.dir)
+		_, err := OpenOffline(r.dir)
 		require.ErrorIs(t, err, ErrServerRuns)
 		r.Close()
-		atRest, err := OpenAtRest(r.dir)
+		offline, err := OpenOffline(r.dir)
 		require.NoError(t, err)
-		require.NoError(t, atRest.SetPaused("a", true))
-		atRest.Close()
+		require.NoError(t, offline.SetPaused("a", true))
+		offline.Close()
 		r.restart(time.Hour)
 		assert.Empty(t, r.runner.runs)
 	})

@@ -10,12 +10,12 @@ import (
 	"berth/internal/record"
 )
 
-// ErrServerRuns is OpenAtRest's answer when a server has the jobs after all.
+// ErrServerRuns is OpenOffline's answer when a server has the jobs after all.
 var ErrServerRuns = errors.New("a server is using the jobs")
 
-// OpenAtRest opens the jobs in the state folder of a server that is not running. They can be read,
+// OpenOffline opens the jobs in the state folder of a server that is not running. They can be read,
 // paused and removed, and none runs. A server that starts meanwhile waits for Close.
-func OpenAtRest(dir string) (*Scheduler, error) {
+func OpenOffline(dir string) (*Scheduler, error) {
 	log, err := record.Open(filepath.Join(dir, record.Folder), record.Options{OnDisk: true})
 	if err != nil {
 		return nil, err
