@@ -16,9 +16,7 @@ import (
 // invoke does what a key is bound to, and returns the overlay that it opens, if any.
 func (m *Model) invoke(binding keymap.Binding) overlay {
 	if binding.Command != "" {
-		if spec, ok := m.here(); ok {
-			m.submit(terminals.Request{Spec: spec, Line: binding.Command})
-		}
+		m.report(m.server().RunLine(binding.Command, m.caller(nil)))
 		return nil
 	}
 	if binding.Shell != "" {
