@@ -149,10 +149,12 @@ func (m *Model) notify(title, body string) {
 // news words a status that needs a person.
 func news(status vt.Status) string {
 	what := [...]string{"needs you", "needs permission", "has a question", "needs a login"}[status.Kind]
-	if status.State == vt.Done {
+	switch status.State {
+	case vt.Done:
 		what = "is done"
-	} else if status.State == vt.Failed {
+	case vt.Failed:
 		what = "failed"
+	default:
 	}
 	return strings.TrimSuffix(cmp.Or(status.App, "a program")+" "+what+": "+status.Message, ": ")
 }
