@@ -23,14 +23,6 @@ import (
 
 func (t *Terminal) privateDir() string { return filepath.Join(t.manager.privateDir, t.id.String()) }
 
-// activation says what the shell must do to be in the key's environment.
-func (t *Terminal) activation(ctx context.Context, vars []string) (environ.Activation, error) {
-	if t.manager.settings().Activation == environ.Off {
-		return environ.Activation{}, nil
-	}
-	return t.manager.options.Envs.Activation(ctx, t.spec.Env, t.spec.Dir, vars)
-}
-
 // launchOnce starts the shell beside the driver, unless that has been done.
 func (d *driver) launchOnce() {
 	if d.abortLaunch != nil || d.process.Shell().Machine != nil {
@@ -56,14 +48,14 @@ func (t *Terminal) launch(ctx context.Context) error {
 	if restored {
 		dir = t.prepareRestored(vars)
 	}
-	activation, err := t.activation(ctx, vars)
+	activation, err := t.startingActivation(ctx, vars)
 	if err != nil && !restored {
 		return err
 	}
 	startup := shell.Startup{
 		Nonce: t.nonce, Activation: activation, Login: settings.LoginShell, Activate: settings.Activation == environ.Startup,
 	}
-	if settings.Activation == environ.Command && t.runnable() && t.spec.Env.ID != "" {
+	if settings.Activation == environ.Command && t.runnable() && (t.spec.Env.ID != "" || len(activation.Set) > 0) {
 		t.queueInternal(activationLine, vars)
 	}
 	for _, warning := range t.process.Warnings.Get() {

@@ -35,7 +35,7 @@ func (m *Manager) holds(parent RunID, t *Terminal) bool {
 }
 
 func (t *Terminal) inline(q Request) (Ticket, error) {
-	activation, err := t.activation(context.Background(), q.Vars)
+	activation, err := t.activation(context.Background(), q.Vars, q.EnvChosen)
 	if err != nil {
 		return Ticket{}, err
 	}

@@ -26,7 +26,7 @@ const (
 
 // attempt asks the shell to take the run at the head of the queue.
 func (d *driver) attempt(r *Run, v prompt.Verdict) {
-	activation, err := d.activation(d.ctx, r.request.Vars)
+	activation, err := d.activationFor(d.ctx, r)
 	if err == nil && r.pipes != nil {
 		_, err = r.pipes.open()
 	}

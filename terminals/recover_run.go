@@ -46,6 +46,7 @@ func (r *recovery) run(past record.Run) {
 		return
 	}
 	run.request.Spec = t.spec
+	run.request.EnvChosen = detail.EnvChosen
 	run.terminal.Store(t)
 	t.life.Hold(lifecycle.Closed)
 	run.stopped.Store(detail.Stopped)

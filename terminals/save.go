@@ -58,16 +58,18 @@ type savedTerminal struct {
 type savedRun struct {
 	Version int `json:"version"`
 	// Attempt is the token under which a shell may have claimed the run.
-	Attempt  string        `json:"attempt,omitzero"`
-	Timeout  time.Duration `json:"timeout,omitzero"`
-	IfBusy   IfBusy        `json:"if_busy,omitzero"`
-	Format   Format        `json:"format,omitzero"`
-	NoWait   bool          `json:"no_wait,omitzero"`
-	Stdin    bool          `json:"stdin,omitzero"`
-	NoPager  bool          `json:"no_pager,omitzero"`
-	Stopped  *outcome      `json:"stopped,omitzero"`
-	Caller   proc.Identity `json:"caller,omitzero"`
-	StartDir store.Text    `json:"start_dir,omitzero"`
+	Attempt string        `json:"attempt,omitzero"`
+	Timeout time.Duration `json:"timeout,omitzero"`
+	IfBusy  IfBusy        `json:"if_busy,omitzero"`
+	Format  Format        `json:"format,omitzero"`
+	NoWait  bool          `json:"no_wait,omitzero"`
+	Stdin   bool          `json:"stdin,omitzero"`
+	NoPager bool          `json:"no_pager,omitzero"`
+	Stopped *outcome      `json:"stopped,omitzero"`
+	Caller  proc.Identity `json:"caller,omitzero"`
+	// EnvChosen is the request's, which may differ from its terminal's.
+	EnvChosen bool       `json:"env_chosen,omitzero"`
+	StartDir  store.Text `json:"start_dir,omitzero"`
 	// ToolVars and ToolPath are what the calling tool set for this run.
 	ToolVars []store.Text `json:"tool_vars,omitempty"`
 	ToolPath []store.Text `json:"tool_path,omitempty"`
@@ -79,7 +81,8 @@ func (r *Run) detail() savedRun {
 	return savedRun{
 		Version: formatVersion, Attempt: r.token, Timeout: q.Timeout, IfBusy: q.IfBusy, Format: q.Format,
 		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(), Caller: q.caller, StartDir: store.Text(q.StartDir),
-		ToolVars: store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
+		EnvChosen: q.EnvChosen,
+		ToolVars:  store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
 	}
 }
 

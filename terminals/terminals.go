@@ -73,7 +73,8 @@ type Key struct{ Env, Dir, Name string }
 // Spec describes a terminal to find or create.
 type Spec struct {
 	Env environ.Env
-	// EnvChosen says that the caller named Env. Terminals opened from this one then keep it in any project.
+	// EnvChosen says that the caller named Env. Terminals opened from this one then keep it in any project,
+	// and no project's [env] lies on top of it.
 	EnvChosen bool
 	// Dir is canonical. On another machine it is as written, and empty for the home folder.
 	Dir  string

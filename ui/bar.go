@@ -73,7 +73,7 @@ func (m *Model) barState() barState {
 		Client: barformat.Client{
 			Session: focus.Session.Name, Host: c.bar.host, User: envvar.Get(m.opts.Vars, "USER"), Home: envvar.Get(m.opts.Vars, "HOME"),
 			Mode: m.modeName(), HelpKey: strokeOf(m.config.Keymap, keymap.Help),
-			Sessions: m.view.Sessions, Tabs: m.view.Count, Width: m.size.Cols, HiddenPanes: m.view.Hidden,
+			Sessions: m.view.Sessions, Tabs: m.view.Count, Width: m.size.Cols, HiddenPanes: m.view.Hidden, Unaccepted: c.unaccepted,
 		},
 	}
 	state.Other.Name, state.Other.Mark, state.Other.More = c.other.name, barMark(c.other.status), max(c.other.count-1, 0)

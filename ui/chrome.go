@@ -38,6 +38,8 @@ type chrome struct {
 	sessions []workspace.SessionOutline
 	outline  uint64
 	other    otherSession
+	// unaccepted is set while the focus is in a project whose file was never accepted.
+	unaccepted bool
 
 	branches *gitbranch.Watcher
 	// checkouts counts the changes that branches has reported.
@@ -204,6 +206,8 @@ func (m *Model) followSessions(before workspace.View) {
 	if c.outline == m.view.Outline {
 		return
 	}
+	c.unaccepted = m.opts.Unaccepted != nil && focus.Terminal != nil && focus.Terminal.Spec().Env.Far == nil &&
+		m.opts.Unaccepted(focus.Info.CurrentDir, envvar.Get(m.opts.Vars, "HOME"))
 	c.sessions, c.outline, c.other = m.opts.Workspace.Sessions(m.client), m.view.Outline, otherSession{}
 	for _, s := range c.sessions {
 		if status := mostUrgent(s.Tabs); s.ID != focus.Session.ID && status.Attention {

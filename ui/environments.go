@@ -38,7 +38,7 @@ func (m *Model) chooseEnvironment(dir string, all bool) overlay {
 			m.fail(err)
 			return
 		}
-		m.report(m.server().Open(resolved.Env, resolved.Dir, m.caller(nil)))
+		m.report(m.server().Open(resolved.Env, resolved.Dir, !candidate.Chosen, m.caller(nil)))
 	}
 	m.later(func() tea.Msg {
 		survey, err := m.opts.Envs.Survey(query)

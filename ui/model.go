@@ -41,6 +41,8 @@ type Options struct {
 	Envs      *environ.Resolver
 	// Socket is the server's, for the commands that the bar runs.
 	Socket string
+	// Unaccepted reports whether a directory's project has a file that was never accepted. It may be nil.
+	Unaccepted func(dir, home string) bool
 	// Jobs may be nil.
 	Jobs *jobs.Scheduler
 	// Hooks runs the lines of keys. It may be nil if no key has one.

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,15 +38,25 @@ const messageIndent = 4
 func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string) string) {
 	s.rows, s.roots = s.rows[:0], s.roots[:0]
 	for i := range sessions {
-		if i > 0 {
+		session := &sessions[i]
+		kin := func(other int) bool {
+			return other >= 0 && other < len(sessions) && session.Repository != "" && sessions[other].Repository == session.Repository
+		}
+		if i > 0 && !kin(i-1) {
 			s.rows = append(s.rows, sidebarRow{})
 		}
-		session := &sessions[i]
+		if kin(i+1) && !kin(i-1) {
+			s.rows = append(s.rows, repositoryRow(session.Repository))
+		}
+		first := len(s.rows)
 		folded := slices.Contains(s.folded, session.ID)
 		s.roots = append(s.roots, session.Root)
 		s.addSession(session, folded, branchOf(session.Root))
 		for i := 0; i < len(session.Tabs) && !folded; i++ {
 			s.addTab(session.ID, &session.Tabs[i])
+		}
+		if kin(i-1) || kin(i+1) {
+			bracket(s.rows[first:])
 		}
 	}
 	if len(s.rows) > s.height() {
@@ -53,11 +64,27 @@ func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string
 	}
 }
 
+// repositoryRow stands over the sessions of a repository's work trees.
+func repositoryRow(repository string) sidebarRow {
+	name := strings.TrimSuffix(filepath.Base(repository), ".git")
+	if name == "" || name == ".bare" {
+		name = filepath.Base(filepath.Dir(repository))
+	}
+	return sidebarRow{follows: true, draw: func(width int) line { return join(text(rule, "╭ "), text(muted, name)).cut(width) }}
+}
+
+// bracket draws a line down the left of rows.
+func bracket(rows []sidebarRow) {
+	for i, row := range rows {
+		rows[i].draw = func(width int) line { return join(text(rule, "│"), row.draw(width-1)) }
+	}
+}
+
 // addSession puts the branch beside the name or, if it does not fit there, below. Names of work trees
 // and branches differ at their ends, so that is what stays of long ones.
 func (s *sidebar) addSession(session *workspace.SessionOutline, folded bool, branch string) {
 	row := sidebarRow{id: rowID{session: session.ID}, leadsTo: session.Tabs[session.Current].Focus}
-	lead, room := text(muted, "▾ "), s.width()
+	lead, room := text(muted, "▾ "), s.width()-min(len(session.Repository), 1) // it may get a bracket
 	if folded {
 		lead, row.status = text(muted, "▸ "), new(mostUrgent(session.Tabs))
 		if row.status.Indicator != workspace.NoIndicator {

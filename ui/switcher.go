@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/kballard/go-shellquote"
 
 	"berth/internal/envvar"
 	"berth/internal/paint"
 	"berth/internal/plain"
+	"berth/keymap"
 	"berth/terminals"
 )
 
@@ -21,6 +23,8 @@ type switcher struct {
 	home, base string
 	focus      func(terminals.ID) bool
 	open       func(dir string, all bool) overlay
+	// branchOff asks for the branch of a new work tree of a directory's repository.
+	branchOff func(dir string) overlay
 
 	query field
 	// prefilled is set while the query is a path that the person has not touched.
@@ -43,6 +47,9 @@ func (m *Model) switcher(query string) overlay {
 	s := &switcher{
 		tree: switcherTree{workspace: m.opts.Workspace, client: m.client, home: home, branches: map[string]string{}, projects: map[string]string{}},
 		home: home, base: m.localDir(), focus: m.focus, open: m.chooseEnvironment, prefilled: query != "",
+		branchOff: func(dir string) overlay {
+			return m.invoke(keymap.Binding{Do: shellquote.Join("new-worktree", "--cwd", dir)})
+		},
 	}
 	s.list.row, s.list.empty = destination.row, "Nothing matches. Start with / or ~ to open a directory."
 	s.query.set(query)
@@ -183,6 +190,9 @@ func (s *switcher) update(msg tea.Msg) (overlay, tea.Cmd) {
 		if pressed(msg, "ctrl+o") && selected && (to.dir != "" || to.pane.Terminal.Spec().Env.Far == nil) {
 			return s.open(cmp.Or(to.dir, to.pane.Info.Dir), true), nil
 		}
+		if pressed(msg, "ctrl+t") && selected && (to.dir != "" || to.pane.Terminal.Spec().Env.Far == nil) {
+			return s.branchOff(cmp.Or(to.dir, to.pane.Info.CurrentDir)), nil
+		}
 		switch taken, picked := s.list.update(msg); {
 		case picked:
 			return s.pick(), nil
@@ -209,7 +219,7 @@ func (s *switcher) followSelection() tea.Cmd {
 
 func (s *switcher) view(th *theme, area rect) picture {
 	s.at = float(area, 140, 30)
-	box := panel{at: s.at, title: text(strong, "Switch"), hints: []keyHelp{{"enter", "go"}, {"esc", "close"}, {"ctrl+o", "other environment"}}}
+	box := panel{at: s.at, title: text(strong, "Switch"), hints: []keyHelp{{"enter", "go"}, {"esc", "close"}, {"ctrl+o", "other environment"}, {"ctrl+t", "new work tree"}}}
 	to, _ := s.list.selected()
 	if to.dir != "" {
 		box.hints = []keyHelp{{"enter", "open"}, {"tab", "complete"}, {"esc", "close"}, {"ctrl+o", "choose environment"}}

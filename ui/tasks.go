@@ -127,7 +127,9 @@ func (m *Model) repeat(run record.Run) {
 		Spec: m.caller(nil).Spec(resolved.Env, resolved.Dir),
 		Argv: store.Strings(run.Argv), Line: string(run.Line), SetVars: store.Strings(run.Vars),
 	}
-	request.Name = string(run.Name)
+	// The record does not say who chose, so it is auto's if auto would pick the same.
+	auto, err := m.opts.Envs.Resolve(environ.Query{Dir: resolved.Dir, CallerDir: "/", Vars: m.opts.Vars})
+	request.Name, request.EnvChosen = string(run.Name), err != nil || auto.Env.ID != resolved.Env.ID
 	m.submit(request)
 }
 

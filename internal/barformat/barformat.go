@@ -19,6 +19,7 @@ const (
 		"#{?mark,#[fg=#{mark_color}]#{mark} }"
 	DefaultRight = "#{?other,#[click=next-attention fg=#{other_color}] #{=/-20/…:other} #{other_mark}#{?other_more, +#{other_more}} }" +
 		"#{?hidden_panes,#[click=zoom fg=accent] zoom +#{hidden_panes} }" +
+		"#[part=1 noclick]#{?unaccepted,#[fg=muted] try #[fg=warning]berth up }" +
 		"#[part=1 click=switcher fg=accent]#{?env, #{=/23/…:env} }" +
 		"#[part=2 shorten fg=muted]#{?path, #{path} }" +
 		"#[part=3 click=help default]#{?help_key, #{help_key}#[fg=muted] keys }"

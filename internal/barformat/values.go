@@ -20,6 +20,8 @@ type Values struct {
 type Client struct {
 	Session, Host, User, Home, Mode, HelpKey string
 	Sessions, Tabs, Width, HiddenPanes       int
+	// Unaccepted is set in a project whose berth.toml was never accepted.
+	Unaccepted bool
 	// Other is the session that most needs the person, apart from their own, and More counts the rest that do.
 	Other struct {
 		Name string
@@ -68,6 +70,7 @@ func variables() []variable {
 		{"cwd pane_current_path", func(v *Values) string { return v.Dir }},
 		{"path", func(v *Values) string { return plain.Tilde(v.Dir, v.Home) }},
 		{"branch", (*Values).branch},
+		{"unaccepted", func(v *Values) string { return flag(v.Unaccepted) }},
 		{"env", func(v *Values) string { return v.Env }},
 		{"program pane_current_command", func(v *Values) string { return v.Program }},
 		{"title pane_title #T", func(v *Values) string { return v.Title }},

@@ -45,6 +45,7 @@ type group string
 const (
 	groupRuns      group = "Runs:"
 	groupTerminals group = "Terminals:"
+	groupProjects  group = "Projects:"
 	groupServer    group = "The server:"
 	groupSetup     group = "Set-up:"
 )

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"berth/internal/config"
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/project"
 )
 
 func init() {
@@ -33,7 +35,7 @@ mkdir -p ~/.config/berth && berth config > ~/.config/berth/config.toml`,
 		}, {
 			use: "check [FILE]", args: []string{"[FILE]"}, complete: firstOnly(completeFiles),
 			short:   "List the config's mistakes",
-			long:    "List every mistake in the config, or in another file, and exit 1 if there is one.",
+			long:    "List every mistake in the config, or in another file, and exit 1 if there is one.\nA berth.toml or a Procfile is checked as what it is.",
 			example: "berth config check",
 			do:      checkConfig,
 		}},
@@ -63,7 +65,11 @@ func checkConfig(_ context.Context, in *invocation) error {
 		}
 		verdict = "does not exist, so the defaults apply"
 	}
-	mistakes := config.Check(path)
+	check := config.Check
+	if len(in.args) > 0 && (filepath.Base(path) == project.FileName || project.IsProcfile(path)) {
+		check = project.Check
+	}
+	mistakes := check(path)
 	for _, mistake := range mistakes {
 		fmt.Fprintln(os.Stderr, mistake) // no prefix, so that an editor can jump to path:line
 	}

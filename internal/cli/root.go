@@ -60,7 +60,7 @@ berth run --env .venv --cwd app -- pytest -q`,
 	root.SetFlagErrorFunc(describeFlagError)
 	textFlag(root.PersistentFlags(), new(string), "server", "use the separate server with this `NAME`", nil)
 	_ = root.RegisterFlagCompletionFunc("server", cobra.NoFileCompletions) // The flag exists.
-	for _, g := range []group{groupRuns, groupTerminals, groupServer, groupSetup} {
+	for _, g := range []group{groupRuns, groupTerminals, groupProjects, groupServer, groupSetup} {
 		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g)})
 	}
 	root.SetHelpCommand(helpCommand().build())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -131,7 +132,7 @@ func (o *runOptions) run(ctx context.Context, in *invocation) error {
 		c.OnRemark = nil
 	}
 	request.Inside = c.Inside()
-	run, err := runUntilSignalled(ctx, c, request)
+	run, err := runUntilSignalled(ctx, c, request, os.Stdout)
 	if err != nil || !request.NoWait || run.State == record.Failed {
 		return finish(in, run, err, o.quiet)
 	}
@@ -146,7 +147,7 @@ func (o *runOptions) run(ctx context.Context, in *invocation) error {
 }
 
 // runUntilSignalled cancels the run at an interrupt or SIGTERM, and stops waiting at a second.
-func runUntilSignalled(ctx context.Context, c *client.Client, request proto.RunRequest) (proto.Run, error) {
+func runUntilSignalled(ctx context.Context, c *client.Client, request proto.RunRequest, output io.Writer) (proto.Run, error) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	// A closed stdout is to be an error that can be passed on, and not the end of this process.
@@ -159,7 +160,7 @@ func runUntilSignalled(ctx context.Context, c *client.Client, request proto.RunR
 	var err error
 	go func() {
 		defer close(done)
-		reply, err = c.Run(ctx, request, client.Streams{Output: os.Stdout, Stderr: os.Stderr, Stdin: os.Stdin, Cancel: cancel})
+		reply, err = c.Run(ctx, request, client.Streams{Output: output, Stderr: os.Stderr, Stdin: os.Stdin, Cancel: cancel})
 	}()
 	select {
 	case <-done:

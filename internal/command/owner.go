@@ -9,11 +9,11 @@ import (
 // These are for a person at a client. Unlike the actions that make a terminal, they go to the owner
 // of a terminal key, as `berth open` and `berth run` do.
 
-// Open goes to the terminal that owns a directory and an environment that the caller has chosen.
+// Open goes to the terminal that owns a directory and an environment, which auto has picked unless it is chosen.
 // A new one joins the session of its project, or else the caller's.
-func (s Server) Open(env environ.Env, dir string, caller Caller) error {
+func (s Server) Open(env environ.Env, dir string, chosen bool, caller Caller) error {
 	spec := caller.Spec(env, dir)
-	spec.EnvChosen = true
+	spec.EnvChosen = chosen
 	if env.Far == nil && s.Workspace.HasOwnSession(dir, envvar.Get(caller.Vars, "HOME")) {
 		spec.Place = terminals.Place{}
 	}

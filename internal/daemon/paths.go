@@ -89,6 +89,9 @@ func (p Paths) CrashLog() string { return filepath.Join(p.State, "crash.log") }
 // Pins holds the environments that were pinned to directories.
 func (p Paths) Pins() string { return filepath.Join(p.State, "pins.json") }
 
+// Trusted is the folder that records which projects' files were accepted.
+func (p Paths) Trusted() string { return filepath.Join(p.State, "trusted") }
+
 // CheckWritable says why nothing can be stored in the state folder, which is made if it is missing.
 func (p Paths) CheckWritable() error {
 	err := unix.Access(p.State, unix.W_OK|unix.X_OK)

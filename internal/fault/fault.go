@@ -40,6 +40,9 @@ const (
 	Lost           Code = "lost"
 	Unsupported    Code = "unsupported"
 	Limit          Code = "limit"
+	Git            Code = "git_failed"
+	Uncommitted    Code = "uncommitted_changes"
+	SetupFailed    Code = "setup_failed"
 	Storage        Code = "storage"
 )
 

@@ -39,7 +39,9 @@ type Job struct {
 	Token string `json:"token,omitzero"`
 
 	Env environ.Env `json:"env"`
-	Dir store.Text  `json:"cwd"`
+	// EnvChosen is set unless auto picked Env.
+	EnvChosen bool       `json:"env_chosen,omitzero"`
+	Dir       store.Text `json:"cwd"`
 	// TerminalName, if there is one, replaces "job:" and Name.
 	TerminalName store.Text `json:"terminal_name,omitzero"`
 	// Vars are the variables that the job's shell starts with, and SetVars those of the command.

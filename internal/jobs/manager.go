@@ -38,7 +38,7 @@ func (j Job) ranIn(id terminals.ID) bool {
 
 func (r managerRunner) submit(job Job, token string) (record.Run, error) {
 	spec := terminals.Spec{
-		Env: job.Env, Dir: string(job.Dir), Name: terminalName(job), Vars: store.Strings(job.Vars),
+		Env: job.Env, EnvChosen: job.EnvChosen, Dir: string(job.Dir), Name: terminalName(job), Vars: store.Strings(job.Vars),
 		Size: vt.Size{Cols: job.Cols, Rows: job.Rows},
 	}
 	if owner, ok := r.manager.Owner(spec); ok && !job.ranIn(owner.ID()) {

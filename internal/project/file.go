@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"berth/internal/environ"
@@ -19,6 +21,8 @@ import (
 const (
 	// MaxServices bounds the services of a file, each of which takes a terminal.
 	MaxServices = 100
+	// maxPanes does the same for the panes of all its tabs.
+	maxPanes = 100
 	// maxBytes is room for that many, and keeps the decoder quick on any file.
 	maxBytes = 128 << 10
 )
@@ -92,7 +96,7 @@ type Tab struct {
 	Panes  []Pane
 }
 
-// Pane is the terminal of a Service, or else a shell that runs Line, which may be empty.
+// Pane is the terminal of a Service, or else one that holds Line, or with neither a shell.
 type Pane struct{ Line, Service string }
 
 // Worktree is the table [worktree].
@@ -115,26 +119,50 @@ func PortVariable(service string) string {
 func Load(root string) (File, error) {
 	path := filepath.Join(root, FileName)
 	file, mistakes := read(path)
+	if err := firstOf(path, mistakes); err != nil {
+		return File{}, err
+	}
+	return file, nil
+}
+
+func firstOf(path string, mistakes []error) error {
 	switch len(mistakes) {
 	case 0:
-		return file, nil
+		return nil
 	case 1:
-		return File{}, mistakes[0]
+		return mistakes[0]
 	}
-	return File{}, fault.New(fault.BadConfig, "%v (and %d more)", mistakes[0], len(mistakes)-1).
+	return fault.New(fault.BadConfig, "%v (and %d more)", mistakes[0], len(mistakes)-1).
 		WithHint("Run 'berth config check %s' to see them all.", plain.Printable(path))
 }
 
-// Check returns every mistake in a file, in order, each as "path:line: cause".
-func Check(path string) []error {
-	_, mistakes := read(path)
+// Check returns every mistake in a berth.toml or a Procfile, in order, each as "path:line: cause".
+func Check(path string) (mistakes []error) {
+	if IsProcfile(path) {
+		_, mistakes = readProcfile(path)
+	} else {
+		_, mistakes = read(path)
+	}
 	return mistakes
 }
 
 func read(path string) (File, []error) {
+	text, err := readText(path)
+	if err != nil {
+		return File{}, []error{err}
+	}
+	file, mistakes := parse(text)
+	file.Path, file.Digest = path, fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
+	return file, describeMistakes(path, mistakes)
+}
+
+func readText(path string) (string, error) {
+	if err := checkOwner(path); err != nil {
+		return "", err
+	}
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return File{}, []error{missing{fault.New(fault.BadConfig, "there is no %s", plain.Printable(path))}}
+		return "", missing{fault.New(fault.BadConfig, "there is no %s", plain.Printable(path))}
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -143,15 +171,28 @@ func read(path string) (File, []error) {
 		err = fmt.Errorf("larger than %d KiB, which is the limit", maxBytes>>10)
 	}
 	if err != nil {
-		return File{}, []error{fault.New(fault.BadConfig, "cannot read %s: %v", plain.Printable(path), err)}
+		return "", fault.New(fault.BadConfig, "cannot read %s: %v", plain.Printable(path), err)
 	}
-	file, mistakes := parse(text)
-	file.Path, file.Digest = path, fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
-	var errs []error
+	return text, nil
+}
+
+// checkOwner judges both a link and what it leads to.
+func checkOwner(path string) error {
+	for _, look := range []func(string, *syscall.Stat_t) error{syscall.Lstat, syscall.Stat} {
+		var st syscall.Stat_t
+		if look(path, &st) == nil && int(st.Uid) != os.Geteuid() {
+			return fault.New(fault.BadConfig, "%s is refused: another user (uid %d) owns it", plain.Printable(path), st.Uid).
+				WithHint("Use a copy of the project that is your own.")
+		}
+	}
+	return nil
+}
+
+func describeMistakes(path string, mistakes []mistake) (errs []error) {
 	for _, m := range mistakes {
 		errs = append(errs, fault.New(fault.BadConfig, "%s:%d: %s", plain.Printable(path), m.line, plain.Printable(m.cause)))
 	}
-	return file, errs
+	return errs
 }
 
 // missing is a fault that is fs.ErrNotExist too.

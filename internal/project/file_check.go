@@ -6,6 +6,8 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,7 +41,13 @@ func parse(text string) (File, []mistake) {
 	}
 	c.checkEnv()
 	file.Services = c.services()
+	c.checkWorktree()
+	panes := 0
 	for i, table := range c.doc.Tab {
+		if panes += max(len(table.Panes), 1); panes > maxPanes {
+			c.note([]string{"tab", strconv.Itoa(i + 1)}, "the tabs have more than %d panes, which is the limit", maxPanes)
+			break
+		}
 		file.Tabs = append(file.Tabs, c.tab([]string{"tab", strconv.Itoa(i + 1)}, table))
 	}
 	slices.SortStableFunc(c.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
@@ -60,6 +68,23 @@ func (c *checker) checkEnv() {
 	if err := c.doc.Env.Validate(name); err != nil {
 		field, cause, _ := strings.Cut(err.Error(), ": ")
 		c.note(strings.Split(strings.Replace(field, "."+name, "", 1), "."), "%s", cause)
+	}
+	env := c.doc.Env
+	for field, given := range map[string]bool{"ssh": env.SSH != "", "wrapper": env.Wrapper != nil} {
+		if given {
+			c.note([]string{"env", field}, "a project's environment cannot lead to another machine: name one in your config, and give it as a service's env")
+		}
+	}
+}
+
+func (c *checker) checkWorktree() {
+	for _, pattern := range c.doc.Worktree.Copy {
+		if _, err := path.Match(pattern, ""); err != nil || !filepath.IsLocal(pattern) || path.Clean(pattern) == "." {
+			c.note([]string{"worktree", "copy"}, "%q is not a path or a pattern within the project", pattern)
+		}
+	}
+	if strings.Contains(c.doc.Worktree.Setup, "\x00") {
+		c.note([]string{"worktree", "setup"}, "a line cannot hold a NUL")
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package project owns what a project is: the folder that a directory belongs to, and the name of
-// its session.
+// Package project owns what a project is: the folder that a directory belongs to, the name of
+// its session, and its berth.toml or Procfile.
 package project
 
 import (
@@ -24,4 +24,22 @@ func Find(dir, home string) string {
 		}
 	}
 	return ""
+}
+
+// ServicesRoot returns the folder whose services a directory has: its project's root or, if that has
+// no berth.toml, the nearest folder on the way there with a Procfile. It returns "" if there is neither.
+func ServicesRoot(dir, home string) string {
+	root := Find(dir, home)
+	if _, err := os.Lstat(filepath.Join(root, FileName)); err == nil && root != "" {
+		return root
+	}
+	if resolved, err := filepath.EvalSymlinks(home); err == nil {
+		home = resolved
+	}
+	for at := dir; at != root && at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if Procfile(at) != "" {
+			return at
+		}
+	}
+	return root
 }

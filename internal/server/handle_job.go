@@ -32,7 +32,8 @@ func (s *Server) serveJobAdd(_ context.Context, c *caller, request proto.JobAddR
 	job, err := s.jobs.Add(jobs.Job{
 		Name: string(request.Name), Token: request.Token,
 		Schedule: jobs.Schedule{Every: request.Every, Cron: request.Cron, At: request.At, Zone: request.Zone},
-		Env:      spec.Env, Dir: store.Text(spec.Dir), TerminalName: store.Text(spec.Name), Vars: request.Key.Vars, SetVars: request.SetVars,
+		Env:      spec.Env, EnvChosen: spec.EnvChosen,
+		Dir: store.Text(spec.Dir), TerminalName: store.Text(spec.Name), Vars: request.Key.Vars, SetVars: request.SetVars,
 		Cols: request.Placement.Cols, Rows: request.Placement.Rows,
 		Argv: request.Argv, Line: request.Line, Timeout: request.Timeout,
 	})

@@ -12,6 +12,7 @@ import (
 	"berth/internal/fault"
 	"berth/internal/jobs"
 	"berth/internal/picture"
+	"berth/internal/project/tabs"
 	"berth/internal/store"
 	"berth/internal/version"
 	"berth/internal/workspace"
@@ -38,6 +39,7 @@ func (s *Server) load() (notices []string, err error) {
 	time.AfterFunc(sweepAfter, func() { store.Sweep(s.paths.State, began.Add(-time.Second)) })
 	s.config = config.NewLive(s.paths.Config)
 	s.envs = environ.NewResolver(s.paths.Pins(), func() map[string]environ.Definition { return s.config.Get().Envs })
+	s.envs.UseOverlays(s.trust().Overlay)
 
 	client, shells, err := s.owner.Connect(s.log)
 	if err != nil {
@@ -61,6 +63,7 @@ func (s *Server) load() (notices []string, err error) {
 
 	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
 	options := workspace.Options{ProjectSessions: func() bool { return s.config.Get().ProjectSessions }}
+	options.ProjectName = s.trust().Name
 	options.PaneTitles = func() bool { return s.config.Get().PaneTitles }
 	for file, counter := range map[string]**store.Counter{sessionIDsFile: &options.SessionIDs, tabIDsFile: &options.TabIDs} {
 		if *counter, err = store.OpenCounter(filepath.Join(s.paths.State, file), s.paths.Socket+"."+file); err != nil {
@@ -75,6 +78,7 @@ func (s *Server) load() (notices []string, err error) {
 	} else if err != nil {
 		notices = append(notices, "the tabs' names and layout were lost: "+err.Error())
 	}
+	s.tabs = &tabs.Arranger{Workspace: s.workspace, Envs: s.envs, Path: filepath.Join(s.paths.State, panesFile)}
 	command.CleanUpAfterEditors(s.manager)
 	if s.jobs, err = jobs.Open(jobs.Options{Dir: s.paths.State, Manager: s.manager, Log: s.log}); err != nil {
 		return nil, stateError(err)

@@ -25,6 +25,7 @@ import (
 	"berth/internal/jobs"
 	"berth/internal/keeper"
 	"berth/internal/memory"
+	"berth/internal/project/tabs"
 	"berth/internal/version"
 	"berth/internal/workspace"
 	"berth/terminals"
@@ -43,6 +44,7 @@ type Server struct {
 	workspace *workspace.Workspace
 	jobs      *jobs.Scheduler
 	hooks     *hookFeed
+	tabs      *tabs.Arranger
 	keeper    *keeper.Client
 
 	callers atomic.Int32

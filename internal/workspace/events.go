@@ -21,7 +21,7 @@ func (w *Workspace) observe(event terminals.Event) {
 	}
 	var from origin
 	if event.Kind == terminals.Opened {
-		from = originOf(event.Terminal.Spec())
+		from = w.originOf(event.Terminal.Spec())
 	}
 	w.mu.Lock()
 	rearranged := w.follow(event, from)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"berth/internal/envvar"
+	"berth/internal/gitbranch"
 	"berth/internal/project"
 	"berth/terminals"
 )
@@ -15,21 +16,43 @@ type origin struct {
 	// dir is the home folder for a terminal on another machine.
 	dir, home string
 	// project is the root of dir's project, if it has one, and names are those for its session.
-	project string
-	names   []string
+	project    string
+	repository string
+	names      []string
 }
 
 // originOf reads the disk, so the lock must not be held.
-func originOf(spec terminals.Spec) origin {
+func (w *Workspace) originOf(spec terminals.Spec) origin {
 	home := cmp.Or(envvar.Get(spec.Vars, "HOME"), "/")
 	if spec.Env.Far != nil {
 		return origin{dir: home, home: home}
 	}
 	o := origin{dir: spec.Dir, home: home, project: project.Find(spec.Dir, home)}
 	if o.project != "" {
-		o.names = project.Names(o.project)
+		o.names, o.repository = project.Names(o.project, w.givenName(o.project)), gitbranch.Find(o.project).Repository
 	}
 	return o
+}
+
+func (w *Workspace) givenName(root string) string {
+	if w.options.ProjectName == nil {
+		return ""
+	}
+	return w.options.ProjectName(root)
+}
+
+// FollowProjectName follows a change to what is accepted of a project, whose file gave the former
+// name, if any. Its session takes the new one, unless a person has named it.
+func (w *Workspace) FollowProjectName(root, former string) {
+	given := w.givenName(root)
+	before, now := slices.Concat(project.Names(root, former), project.Names(root, "")), project.Names(root, given)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if s := w.sessionOfProject(root); s != nil && given != former && slices.Contains(before, s.name) {
+		s.name = ""
+		s.name = w.freeName(now)
+	}
+	w.changed()
 }
 
 func (o origin) root() string { return cmp.Or(o.project, o.dir) }
@@ -46,7 +69,7 @@ func (w *Workspace) sessionFor(place placement) *session {
 	o := place.origin
 	if place.NewSession != nil && w.sessionWithName(place.NewSession.Name) == nil {
 		s := w.newSession(place.NewSession.Name, cmp.Or(place.NewSession.Root, o.root()))
-		s.ofProject = s.root == o.project && w.sessionOfProject(s.root) == nil
+		w.adopt(s, o)
 		return s
 	}
 	if place.NewSession != nil {
@@ -66,7 +89,7 @@ func (w *Workspace) sessionFor(place placement) *session {
 	s := w.sessionOfProject(o.project)
 	if s == nil {
 		s = w.newSession(w.freeName(o.names), o.project)
-		s.ofProject = true
+		w.adopt(s, o)
 	}
 	return s
 }
@@ -81,9 +104,26 @@ func (w *Workspace) namedSession(word string, o origin, byPerson bool) *session 
 		s = w.mainSession(o.home)
 	default:
 		s = w.newSession(word, o.root())
-		s.ofProject = o.project != "" && (byPerson || slices.Contains(o.names, word)) && w.sessionOfProject(s.root) == nil
+		if byPerson || slices.Contains(o.names, word) {
+			w.adopt(s, o)
+		}
 	}
 	return s
+}
+
+// adopt makes a new session that of the project at its root, if there is one that has none, and puts
+// it after those of the same repository.
+func (w *Workspace) adopt(s *session, o origin) {
+	if o.project == "" || s.root != o.project || w.sessionOfProject(s.root) != nil {
+		return
+	}
+	s.ofProject, s.repository = true, o.repository
+	for i, other := range slices.Backward(w.sessions[:len(w.sessions)-1]) {
+		if other.repository == s.repository && s.repository != "" {
+			w.sessions = slices.Insert(without(w.sessions, s), i+1, s)
+			return
+		}
+	}
 }
 
 func (w *Workspace) mainSession(home string) *session {

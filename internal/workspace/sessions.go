@@ -26,6 +26,8 @@ type session struct {
 	root string
 	// ofProject is set if root is a project whose terminals come here. It is so for one session of each.
 	ofProject bool
+	// repository is that of a project in a git work tree. Its sessions are next to each other.
+	repository string
 	// tabs is empty once the session has ended.
 	tabs []*tab
 	used uint64
@@ -37,9 +39,11 @@ type Session struct {
 	Name, Root string
 	// OfProject is set if Root is a project, and this is the session that its terminals join.
 	OfProject bool
+	// Repository is the same for the sessions of one git repository's work trees, which are listed together.
+	Repository string
 }
 
-func (s *session) describe() Session { return Session{s.id, s.name, s.root, s.ofProject} }
+func (s *session) describe() Session { return Session{s.id, s.name, s.root, s.ofProject, s.repository} }
 
 // SessionOutline is a session with its tabs, as a list shows it.
 type SessionOutline struct {

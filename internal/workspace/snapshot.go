@@ -24,9 +24,10 @@ type Snapshot struct {
 
 // SavedSession is one session of a Snapshot.
 type SavedSession struct {
-	ID   SessionID  `json:"id"`
-	Name store.Text `json:"name"`
-	Root store.Text `json:"root,omitzero"`
+	ID         SessionID  `json:"id"`
+	Name       store.Text `json:"name"`
+	Root       store.Text `json:"root,omitzero"`
+	Repository store.Text `json:"repository,omitzero"`
 	// OfProject is Session.OfProject.
 	OfProject bool `json:"of_project,omitzero"`
 	// Used orders the sessions, and the tabs, by when they were used last.
@@ -66,7 +67,7 @@ func (w *Workspace) Snapshot() Snapshot {
 	defer w.mu.Unlock()
 	snapshot := Snapshot{Focus: uint64(w.last), Recent: store.Texts(w.recent), Chrome: w.chrome}
 	for _, s := range w.sessions {
-		snapshot.Sessions = append(snapshot.Sessions, SavedSession{s.id, store.Text(s.name), store.Text(s.root), s.ofProject, s.used})
+		snapshot.Sessions = append(snapshot.Sessions, SavedSession{s.id, store.Text(s.name), store.Text(s.root), store.Text(s.repository), s.ofProject, s.used})
 	}
 	for t := range w.tabs() {
 		saved := SavedTab{
@@ -92,7 +93,7 @@ func (w *Workspace) Restore(snapshot Snapshot) {
 	origins := map[*pane]origin{}
 	for _, terminal := range w.manager.List() {
 		recovered = append(recovered, &pane{terminal: terminal, info: terminal.Info(), asked: screenSize(terminal)})
-		origins[recovered[len(recovered)-1]] = originOf(terminal.Spec())
+		origins[recovered[len(recovered)-1]] = w.originOf(terminal.Spec())
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -168,7 +169,8 @@ func (w *Workspace) restoreSessions(saved []SavedSession) map[SessionID]*session
 			continue
 		}
 		root := string(s.Root)
-		byID[s.ID] = &session{id: s.ID, name: string(s.Name), root: root, ofProject: s.OfProject && w.sessionOfProject(root) == nil, used: s.Used}
+		byID[s.ID] = &session{id: s.ID, name: string(s.Name), root: root, repository: string(s.Repository), used: s.Used}
+		byID[s.ID].ofProject = s.OfProject && w.sessionOfProject(root) == nil
 		w.sessions, w.clock = append(w.sessions, byID[s.ID]), max(w.clock, s.Used)
 	}
 	return byID

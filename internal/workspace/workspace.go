@@ -63,6 +63,8 @@ type Options struct {
 	SessionIDs, TabIDs *store.Counter
 	// ProjectSessions reports whether each project gets a session of its own, as it does for nil.
 	ProjectSessions func() bool
+	// ProjectName, unless it is nil, gives the name that a project's accepted file has for its session.
+	ProjectName func(root string) string
 	// PaneTitles reports whether a client's tab of several panes gives up its first row, so that each
 	// pane has a border above it. For nil it does not.
 	PaneTitles func() bool
