@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -140,4 +141,12 @@ func (s *actionScreen) Suspend() {
 	if s.m.opts.Suspend != nil {
 		s.m.opts.Suspend()
 	}
+}
+
+// localDir is the directory on this machine that the person has in mind.
+func (m *Model) localDir() string {
+	if t := m.view.Focus.Terminal; t != nil && t.Spec().Env.Far == nil {
+		return cmp.Or(t.Cwd(), t.Spec().Dir)
+	}
+	return m.opts.Dir
 }

@@ -130,7 +130,7 @@ func (m *Model) repeat(run record.Run) {
 	// The record does not say who chose, so it is auto's if auto would pick the same.
 	auto, err := m.opts.Envs.Resolve(environ.Query{Dir: resolved.Dir, CallerDir: "/", Vars: m.opts.Vars})
 	request.Name, request.EnvChosen = string(run.Name), err != nil || auto.Env.ID != resolved.Env.ID
-	m.submit(request)
+	m.report(m.server().Run(request, m.caller(nil)))
 }
 
 // jumpTo goes to a run's terminal. Once the run is over, its output may have scrolled away or gone
