@@ -130,6 +130,10 @@ func (s *screen) updateRow(y, overrun int) (spill int) {
 		s.skipTo(x, y)
 		s.setPen(cell)
 		run := s.erasable(want[x:])
+		// xterm draws an erased picture again under the cursor. Only text puts an end to it.
+		if i := slices.IndexFunc(have[x:x+run], hasTile); i >= 0 {
+			run = i
+		}
 		switch span := min(run, max(end, overrun)-x); {
 		case x+run == len(want) && span > 1:
 			s.out = append(s.out, "\x1b[K"...)

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/klauspost/compress/s2"
+	_ "golang.org/x/image/tiff" // for Decode: it is what chafa sends in iTerm2's protocol
 )
 
 // Image is a picture's pixels. They never change, but are gone once an Album has dropped them, so
@@ -79,7 +80,7 @@ func (img *Image) pixels() *image.NRGBA {
 	return &image.NRGBA{Pix: pix, Stride: 4 * img.size.X, Rect: image.Rectangle{Max: img.size}}
 }
 
-// Measure returns the size of a PNG, JPEG or GIF file, if that is within the limits.
+// Measure returns the size of a PNG, JPEG, TIFF or GIF file, if that is within the limits.
 func Measure(file []byte) (image.Point, error) {
 	config, _, err := image.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
@@ -89,7 +90,7 @@ func Measure(file []byte) (image.Point, error) {
 	return size, CheckSize(size)
 }
 
-// Decode reads a PNG or JPEG file, or the first frame of a GIF. It checks the size first.
+// Decode reads a PNG, JPEG or TIFF file, or the first frame of a GIF. It checks the size first.
 func Decode(file []byte) (*image.NRGBA, error) {
 	size, err := Measure(file)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/image/tiff"
 
 	"berth/internal/picture/picturetest"
 )
@@ -26,10 +27,11 @@ func TestTileKeepsItsParts(t *testing.T) {
 
 func TestDecodeReadsEachFormat(t *testing.T) {
 	want := picturetest.Quarters(32, 32)
-	var asJPEG, asGIF bytes.Buffer
+	var asJPEG, asGIF, asTIFF bytes.Buffer
 	require.NoError(t, jpeg.Encode(&asJPEG, want, &jpeg.Options{Quality: 100}))
 	require.NoError(t, gif.Encode(&asGIF, want, &gif.Options{NumColors: 4, Quantizer: quarters{}}))
-	for _, file := range [][]byte{picturetest.PNG(want), asJPEG.Bytes(), asGIF.Bytes()} {
+	require.NoError(t, tiff.Encode(&asTIFF, want, nil))
+	for _, file := range [][]byte{picturetest.PNG(want), asJPEG.Bytes(), asGIF.Bytes(), asTIFF.Bytes()} {
 		got, err := Decode(file)
 		require.NoError(t, err)
 		require.InDeltaSlice(t, want.Pix, got.Pix, 3)
