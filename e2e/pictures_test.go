@@ -61,8 +61,12 @@ func TestPicturesSurvive(t *testing.T) {
 	sb.waitScreensSaved(map[string]string{"t1": "shown"})
 	sb.crash()
 	sb.attach("attach").showsQuarters(10)
+	// Another terminal's picture follows this one's in the hand-over.
+	sb.ok("run", "--name", "other", "--", "cat", sb.write("other", picturetest.Sixel(picturetest.Quarters(40, 40))))
 	sb.ok("upgrade")
-	sb.attach("attach").showsQuarters(10)
+	sb.attach("attach", "t2").showsQuarters(2)
+	sb.ok("close", "t2")
+	sb.attach("attach", "t1").showsQuarters(10)
 	sb.ok("run", "--", "seq", "100")
 	first.showsQuarters(0)
 	first.send(prefix + "[g")

@@ -27,6 +27,9 @@ type handover struct {
 
 type handedTerminal struct {
 	Screen []byte `json:"screen"`
+	// pictures is their encoding in pieces, which have PictureBytes in all.
+	pictures     [][]byte
+	PictureBytes int `json:"picture_bytes,omitzero"`
 	// HeldOutput may be the start of a mark; Input has yet to be written to the pty.
 	HeldOutput []byte          `json:"held_output,omitempty"`
 	Input      []byte          `json:"input,omitempty"`
@@ -86,7 +89,8 @@ func (m *Manager) Pause() ([]byte, error) {
 		h.Runs[r.id] = r.handOver()
 	}
 	h.Outputs = m.records.Unsaved()
-	return store.Encode(formatVersion, h)
+	encoded, err := store.Encode(formatVersion, h)
+	return h.withPictures(encoded), err
 }
 
 // Resume starts a manager that has recovered, or one whose successor failed.
@@ -112,10 +116,14 @@ func (m *Manager) setReadDeadlines(deadline time.Time) {
 func (t *Terminal) handOver() handedTerminal {
 	p, q := t.prompt.State(), t.queue.Get()
 	h := handedTerminal{
-		Screen: screen.Read(&t.screen, vt.Emulator.Save)(), Input: t.keyboard.Unwritten(),
+		Input:    t.keyboard.Unwritten(),
 		Position: p.Position, Aside: p.PutBack != "", AsideText: []byte(p.PutBack),
 		LastRun: q.lastRun, LastExit: q.lastExit, LastUsed: t.usage.Get().last, Followed: store.Texts(t.followed.Get().pending),
 		Vars: store.Texts(t.spec.Vars), Status: t.handOverStatus(),
+	}
+	h.Screen, h.pictures = screen.Read(&t.screen, vt.Emulator.Snapshot).EncodeApart()
+	for _, piece := range h.pictures {
+		h.PictureBytes += len(piece)
 	}
 	if sh := t.process.Shell(); sh.Started() {
 		h.HeldOutput = sh.Scanner.Held

@@ -61,9 +61,11 @@ func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []stri
 		}
 	}
 	if paused != nil {
-		if r.handover, err = store.Decode[handover]("the hand-over", paused, formatVersion); err != nil {
+		encoded, pictures := cutPictures(paused)
+		if r.handover, err = store.Decode[handover]("the hand-over", encoded, formatVersion); err != nil {
 			return nil, err
 		}
+		r.handover.sharePictures(pictures)
 		m.records.TakeOver(r.handover.Outputs)
 	}
 	r.loading, _ = store.Load[screenLoad](m.screenLoadPath(), formatVersion) // there is seldom one

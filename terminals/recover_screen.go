@@ -31,7 +31,7 @@ func (r *recovery) screen(t *Terminal) {
 		t.takeOver(r.handover.Terminals[t.id])
 	}
 	if handed, ok := r.handover.Terminals[t.id]; ok {
-		err = t.screen.Restore(func(o vt.Options) (vt.Emulator, error) { return vt.Restore(o, handed.Screen) })
+		err = t.screen.Restore(func(o vt.Options) (vt.Emulator, error) { return vt.Restore(o, handed.Screen, handed.pictures...) })
 	} else {
 		err = r.loadScreen(t)
 	}

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -146,11 +147,14 @@ func readPausedState(r io.Reader) []byte {
 	if binary.Read(r, binary.BigEndian, &size) != nil {
 		return nil
 	}
-	paused, err := io.ReadAll(io.LimitReader(r, size))
-	if err != nil || int64(len(paused)) != size {
+	// With pictures it may be large, and growing a buffer to it would take twice the memory.
+	const trusted = 1 << 30
+	var paused bytes.Buffer
+	paused.Grow(int(max(0, min(size, trusted))) + bytes.MinRead)
+	if n, err := paused.ReadFrom(io.LimitReader(r, size)); err != nil || n != size {
 		return nil
 	}
-	return paused
+	return paused.Bytes()
 }
 
 // Loaded tells whoever started this server that it has read its state. After an upgrade it then

@@ -48,6 +48,7 @@ func (f *Filter) append(dst, p []byte) []byte {
 	f.ages.latest = time.Time{}
 	for len(p) > 0 {
 		if f.Phase != inText {
+			p = f.skipString(p)
 			f.sequenceByte(p[:1])
 			p = p[1:]
 			continue

@@ -119,6 +119,17 @@ func (s *scanner) stepString(b byte) token {
 	return nothing
 }
 
+// skipString takes the start of p at once, as far as that plainly lies within a string. It
+// leaves at least one byte.
+func (s *scanner) skipString(p []byte) (rest []byte) {
+	if s.Phase != inString || s.Folded {
+		return p
+	}
+	n := textLength(p[:len(p)-1])
+	s.Sequence = append(s.Sequence, p[:max(0, min(n, maxSequence-len(s.Sequence)))]...)
+	return p[n:]
+}
+
 func (s *scanner) keep(b byte) {
 	if len(s.Sequence) < maxSequence {
 		s.Sequence = append(s.Sequence, b)

@@ -27,6 +27,7 @@ func (s *Styled) Append(dst, p []byte) []byte { return s.append(dst, s.Placehold
 func (s *Styled) append(dst, p []byte) []byte {
 	for len(p) > 0 {
 		if s.Phase != inText {
+			p = s.skipString(p)
 			dst, p = s.sequenceByte(dst, p[0]), p[1:]
 		} else if n := textLength(p); n > 0 {
 			dst, p = s.text(dst, p[:n]), p[n:]

@@ -28,9 +28,20 @@ type imageBlob struct {
 	serial uint64
 }
 
+// savedImage has the pixels as they were, since the image may be gone by the time that it is written.
+type savedImage struct {
+	imageBlob
+	encoded []byte
+}
+
+// header returns what comes before the pixels in their blob.
+func (img savedImage) header() []byte {
+	return binary.AppendUvarint(binary.AppendUvarint([]byte{byte(pictureBlob)}, uint64(img.number)), uint64(len(img.encoded)))
+}
+
 // snapshotPictures returns what there is to save. An image keeps its number and its serial from
 // one snapshot to the next, and its number after a restart, so that it is written once.
-func (e *native) snapshotPictures() (saved savedPictures, blobs []Blob) {
+func (e *native) snapshotPictures() (saved savedPictures, images []savedImage) {
 	e.sweepPictures()
 	all, known := &e.pictures, e.pictures.blobs
 	all.blobs = nil
@@ -42,9 +53,7 @@ func (e *native) snapshotPictures() (saved savedPictures, blobs []Blob) {
 		}
 		all.noteBlob(img, blob)
 		if encoded := img.Encoded(); encoded != nil {
-			blobs = append(blobs, Blob{Serial: blob.serial, Append: func(dst []byte) []byte {
-				return appendSized(binary.AppendUvarint(append(dst, byte(pictureBlob)), uint64(blob.number)), encoded)
-			}})
+			images = append(images, savedImage{blob, encoded})
 		}
 	}
 	for _, p := range all.placements {
@@ -53,7 +62,7 @@ func (e *native) snapshotPictures() (saved savedPictures, blobs []Blob) {
 	for _, n := range all.names {
 		saved.names = append(saved.names, savedName{n.id, n.number, all.blobs[n.Image].number})
 	}
-	return saved, blobs
+	return saved, images
 }
 
 func (all *pictures) noteBlob(img *picture.Image, blob imageBlob) {

@@ -18,8 +18,9 @@ var (
 )
 
 // Restore rebuilds an emulator from what Save encoded, by either kind of emulator and in this
-// version or an earlier one. It has the saved size, whatever o.Size says.
-func Restore(o Options, saved []byte) (Emulator, error) {
+// version or an earlier one. It has the saved size, whatever o.Size says. apart holds whole blobs of
+// pictures that were encoded apart.
+func Restore(o Options, saved []byte, apart ...[]byte) (Emulator, error) {
 	version, body, err := CutHeader(saved)
 	if err != nil {
 		return nil, err
@@ -28,7 +29,7 @@ func Restore(o Options, saved []byte) (Emulator, error) {
 	if len(body) < crc32.Size || crc32.ChecksumIEEE(saved[:end]) != binary.BigEndian.Uint32(saved[end:]) {
 		return nil, ErrDamaged
 	}
-	return load(o, version, body[:len(body)-crc32.Size])
+	return load(o, version, body[:len(body)-crc32.Size], apart)
 }
 
 // CutHeader splits a saved screen into its version and what follows.
@@ -47,10 +48,10 @@ func CutHeader(saved []byte) (version int, body []byte, err error) {
 // Assemble is Restore for the parts of a Snapshot, as a version encoded them. Blobs may be missing.
 func Assemble(o Options, version int, live []byte, blobs [][]byte) (Emulator, error) {
 	count := binary.AppendUvarint(nil, uint64(len(blobs)))
-	return load(o, version, slices.Concat(append([][]byte{live, count}, blobs...)...))
+	return load(o, version, slices.Concat(append([][]byte{live, count}, blobs...)...), nil)
 }
 
-func load(o Options, version int, body []byte) (Emulator, error) {
+func load(o Options, version int, body []byte, apart [][]byte) (Emulator, error) {
 	in := &reader{rest: body}
 	var tail []record
 	tailCols := 0
@@ -69,7 +70,13 @@ func load(o Options, version int, body []byte) (Emulator, error) {
 	e.fields(c, &pictures)
 	e.loadScreens(in)
 	unfinished := in.sized()
-	e.restorePictures(pictures, e.loadBlobs(in, version))
+	images := e.loadBlobs(in, version)
+	for _, blobs := range apart {
+		for in := (reader{rest: blobs}); blobKind(in.byte()) == pictureBlob; {
+			e.loadImage(&in, images)
+		}
+	}
+	e.restorePictures(pictures, images)
 	if in.bad || len(in.rest) > 0 {
 		return nil, ErrDamaged
 	}

@@ -21,7 +21,7 @@ type Snapshot struct {
 	state    []byte
 	tail     block
 	sealed   []block
-	images   []Blob
+	images   []savedImage
 	erasures uint64
 }
 
@@ -86,7 +86,23 @@ func (s *Snapshot) Blobs() []Blob {
 			return appendBlock(append(dst, byte(historyBlob)), b)
 		}}
 	}
-	return append(blobs, s.images...)
+	for _, img := range s.images {
+		blobs = append(blobs, Blob{Serial: img.serial, Append: func(dst []byte) []byte {
+			return append(append(dst, img.header()...), img.encoded...)
+		}})
+	}
+	return blobs
+}
+
+// EncodeApart returns what Save would, less the pictures, and those in pieces that are not copies.
+// Restore takes the pieces once they are joined.
+func (s *Snapshot) EncodeApart() (saved []byte, pictures [][]byte) {
+	for _, img := range s.images {
+		pictures = append(pictures, img.header(), img.encoded)
+	}
+	rest := *s
+	rest.images = nil
+	return rest.encode(), pictures
 }
 
 func (s *Snapshot) encode() []byte {
