@@ -271,6 +271,22 @@ func TestEveryActionWorksFromTheCommandLine(t *testing.T) {
 			sb.do(a.Name + " x")
 		case a.Name == "send-keys", a.Name == "notify":
 			sb.do(a.Name + " x --target t3")
+		case a.Name == "rename-pane":
+			sb.do("rename-pane x --target t4")
+		case a.Name == "layout":
+			sb.do("layout tiled --target t2")
+		case a.Name == "join-pane":
+			sb.do("join-pane --target t7 --to t6")
+		case a.Name == "respawn":
+			sb.do("respawn --force --target t5")
+		case a.Name == "toggle-float":
+			sb.do("toggle-float --target t5")
+		case a.Name == "popup":
+			sb.do("popup -- true")
+		case a.Name == "float-pane", a.Name == "place-float", strings.HasPrefix(a.Name, "move-float"):
+			sb.do(a.Name + " --target t7")
+		case a.Name == "next-layout", a.Name == "rotate":
+			sb.do(a.Name + " --target " + sb.do("split-down --target t4"))
 		case a.Name == "go-to-tab":
 			sb.do("go-to-tab 2")
 		case a.Name == "new-session":
@@ -302,9 +318,9 @@ func TestBindingsAndThePaletteTakeArguments(t *testing.T) {
 	assert.Regexp(t, `ctrl\+b h +resize-left 7 `, sb.ok("keys"))
 	s := uiAttach(sb, 80, 24)
 	s.send(prefix + "v")
-	assert.Equal(t, "23 20", s.ask("stty size"))
+	assert.Equal(t, "22 20", s.ask("stty size"))
 	s.send(prefix + "hh")
-	assert.Equal(t, "23 34", s.ask("stty size"))
+	assert.Equal(t, "22 34", s.ask("stty size"))
 	s.send(prefix + "u")
 	s.in("t1")
 	s.send(prefix + "g")

@@ -143,7 +143,7 @@ func (t *switcherTree) tabNode(tab workspace.Tab, panes []workspace.Pane) node {
 }
 
 func (t *switcherTree) paneNode(p workspace.Pane) node {
-	title, dir := workspace.Title(p.Info), plain.Tilde(p.Info.CurrentDir, t.home)
+	title, dir := cmp.Or(p.Name, workspace.Title(p.Info)), plain.Tilde(p.Info.CurrentDir, t.home)
 	where, program := dir, ""
 	switch below, inside := strings.CutPrefix(p.Info.CurrentDir, p.Session.Root+"/"); {
 	case p.Terminal.Spec().Env.Far != nil:

@@ -75,13 +75,13 @@ func (w *Workspace) FloatPane(id terminals.ID, name string, box layout.Box) erro
 			return floatExists(name)
 		case name != "":
 			p.label = name
-		default:
-			p.takeFreeName(s)
 		}
 		if p.float.place == (layout.Float{}) || box != (layout.Box{}) {
-			p.float = float{place: layout.FloatAt(t.area, box.In(t.area))}
+			p.float = float{place: t.freePlace(box)}
 		}
 		w.move(p, func() { w.addFloat(t, p, Floating) })
+		p.alias = ""
+		p.takeFreeName(t.session)
 		return nil
 	})
 }
@@ -134,6 +134,17 @@ func (p *pane) frame(area layout.Rect) layout.Rect {
 	return p.float.place.Frame(area)
 }
 
+// freePlace returns the place that a box asks for. Unless that says where, it steps aside from floats that it would hide exactly.
+func (t *tab) freePlace(box layout.Box) layout.Float {
+	frame := box.In(t.area)
+	for _, p := range t.floats {
+		if box.X == nil && p.layer != HiddenFloat && p.frame(t.area) == frame {
+			frame = frame.Moved(layout.Right, 2).Moved(layout.Down, 1)
+		}
+	}
+	return layout.FloatAt(t.area, frame)
+}
+
 // floatNamed returns nil if the session has no such float, apart from those to ignore.
 func (s *session) floatNamed(name string, ignore ...*pane) *pane {
 	for _, t := range s.tabs {
@@ -150,7 +161,7 @@ func (s *session) floatNamed(name string, ignore ...*pane) *pane {
 func (p *pane) takeFreeName(s *session) {
 	base := cmp.Or(p.name(), "float")
 	for n := 2; s.floatNamed(p.name(), p) != nil; n++ {
-		p.label = base + "-" + strconv.Itoa(n)
+		p.alias = base + "-" + strconv.Itoa(n)
 	}
 }
 

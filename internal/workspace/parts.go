@@ -55,6 +55,8 @@ type pane struct {
 	info     terminals.Info
 	// label is a name that it has been given since it opened.
 	label string
+	// alias tells a float from another of its name, and goes when it is tiled.
+	alias string
 	layer Layer
 	float float
 	used  uint64
@@ -78,7 +80,12 @@ func Title(info terminals.Info) string {
 	return plain.Printable(filepath.Base(info.CurrentDir))
 }
 
-func (p *pane) name() string { return cmp.Or(p.label, p.info.Name) }
+func (p *pane) name() string {
+	if p.layer != Tiled && p.alias != "" {
+		return p.alias
+	}
+	return cmp.Or(p.label, p.info.Name)
+}
 
 // orTiled returns the pane or, for one that floats, the tiled one that was used last beneath it.
 func (p *pane) orTiled() *pane {

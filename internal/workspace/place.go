@@ -119,7 +119,7 @@ func (w *Workspace) place(p *pane, place placement) {
 		place.Beside = beside.info.ID
 	}
 	if place.Layer != Tiled && beside != nil {
-		p.float.place = layout.FloatAt(beside.tab.area, place.Box.In(beside.tab.area))
+		p.float.place = beside.tab.freePlace(place.Box)
 		w.addFloat(beside.tab, p, place.Layer)
 		return
 	}

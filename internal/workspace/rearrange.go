@@ -16,7 +16,7 @@ func (w *Workspace) RenamePane(id terminals.ID, name string) error {
 		if p.tab.session.floatNamed(renamed.name(), p) != nil && (p.layer == Floating || p.layer == HiddenFloat) {
 			return floatExists(renamed.name())
 		}
-		p.label = name
+		p.label, p.alias = name, ""
 		return nil
 	})
 }

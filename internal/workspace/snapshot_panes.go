@@ -10,6 +10,7 @@ import (
 type SavedPane struct {
 	Terminal uint64       `json:"terminal"`
 	Name     store.Text   `json:"name,omitzero"`
+	Alias    store.Text   `json:"alias,omitzero"`
 	Layer    Layer        `json:"layer,omitzero"`
 	Float    layout.Float `json:"float,omitzero"`
 	Zoomed   bool         `json:"zoomed,omitzero"`
@@ -21,7 +22,7 @@ type SavedPane struct {
 
 func (w *Workspace) savePanes(t *tab) (saved []SavedPane) {
 	for _, p := range append(w.panesByID(t.tree.Panes()), t.floats...) {
-		one := SavedPane{uint64(p.info.ID), store.Text(p.label), p.layer, p.float.place, p.float.zoomed, p.layer != Tiled && t.focus == p}
+		one := SavedPane{uint64(p.info.ID), store.Text(p.label), store.Text(p.alias), p.layer, p.float.place, p.float.zoomed, p.layer != Tiled && t.focus == p}
 		if one != (SavedPane{Terminal: one.Terminal}) {
 			saved = append(saved, one)
 		}
@@ -40,7 +41,7 @@ func (w *Workspace) restorePanes(t *tab, saved []SavedPane, claim func(terminals
 			}
 		}
 		if p != nil && p.tab == t {
-			p.label, p.float = string(one.Name), float{one.Float, one.Zoomed}
+			p.label, p.alias, p.float = string(one.Name), string(one.Alias), float{one.Float, one.Zoomed}
 		}
 	}
 }
