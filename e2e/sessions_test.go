@@ -95,11 +95,11 @@ func TestWhichSessionATerminalJoins(t *testing.T) {
 	sb.repository("") // the home folder is no project
 	api, other := sb.repository("api"), sb.repository("work/api")
 	sb.tool("git", "-C", api, "worktree", "add", "-q", "-b", "fix", sb.home+"/trees/api")
-	for _, dir := range []string{api, sb.mkdir(api + "/sub"), sb.dir, sb.home, other, sb.home + "/trees/api", sb.repository("x/main")} {
+	for _, dir := range []string{api, sb.mkdir(api + "/sub"), sb.dir, sb.home, other, sb.home + "/trees/api", sb.repository("x/main"), sb.repository("x/s3")} {
 		sb.ok("open", "--cwd", dir)
 	}
-	sb.sessionsAre("s1 api: t1 t2", "s2 main: t3 t4", "s3 work/api: t5", "s4 api@fix: t6", "s5 x/main: t7")
-	for _, session := range []string{"work/api", "api@fix", "x/main"} {
+	sb.sessionsAre("s1 api: t1 t2", "s4 api@fix: t6", "s2 main: t3 t4", "s3 work/api: t5", "s5 x/main: t7", "s6 x/s3: t8")
+	for _, session := range []string{"work/api", "api@fix", "x/main", "x/s3"} {
 		sb.do("close-session --target " + session)
 	}
 
@@ -109,13 +109,13 @@ func TestWhichSessionATerminalJoins(t *testing.T) {
 	sb.ok("open", "--cwd", api, "--session", "unused")
 	sb.with("BERTH_TERMINAL=t3").ok("open", "--cwd", api, "--name", "split", "--split", "right", "--session", "unused")
 	sb.do("new-tab --target main --cwd " + other)
-	sb.sessionsAre("s1 shop: t1 t2 t8", "s2 main: t3+t10 t4 t11", "s6 a: b.1: t9")
-	assert.Equal(t, "t9", sb.answer("a: b.1:1.1", "echo $BERTH_TERMINAL"))
+	sb.sessionsAre("s1 shop: t1 t2 t9", "s2 main: t3+t11 t4 t12", "s7 a: b.1: t10")
+	assert.Equal(t, "t10", sb.answer("a: b.1:1.1", "echo $BERTH_TERMINAL"))
 
 	sb.configure("project_sessions = false")
 	sb.ok("upgrade") // a sure way to have it read
 	sb.ok("open", "--cwd", other)
-	sb.sessionsAre("s1 shop: t1 t2 t8", "s2 main: t3+t10 t4 t11 t12", "s6 a: b.1: t9")
+	sb.sessionsAre("s1 shop: t1 t2 t9", "s2 main: t3+t11 t4 t12 t13", "s7 a: b.1: t10")
 }
 
 func TestSessionActions(t *testing.T) {

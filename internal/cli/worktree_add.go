@@ -40,6 +40,8 @@ type worktreeAdd struct {
 	client *client.Client
 	// from and to are the project's root in the caller's work tree and in the branch's.
 	from, to string
+	// setup is the terminal that the setup ran in, if that was made for it.
+	setup string
 }
 
 func defineWorktreeAdd(flags *pflag.FlagSet) action {
@@ -148,9 +150,14 @@ func (a *worktreeAdd) setUp(ctx context.Context, settings project.Worktree) erro
 		request.Format = proto.Styled
 	}
 	run, err := runUntilSignalled(ctx, a.client, request, os.Stderr)
-	switch err = cmp.Or(err, run.Err()); {
+	if run.Created {
+		a.setup = run.Terminal
+	}
+	switch {
 	case err != nil:
 		return fmt.Errorf("the setup did not finish: %w", err)
+	case run.Err() != nil:
+		return fmt.Errorf("the setup did not finish: %w", run.Err())
 	case run.ExitCode == nil:
 		return fault.New(fault.Lost, "the result of the setup is not known")
 	case *run.ExitCode != 0:
@@ -169,6 +176,9 @@ func (a *worktreeAdd) openSession(ctx context.Context, argv []string) (proto.Loc
 	opened, err := client.Call(ctx, a.client, proto.Open, proto.OpenRequest{Key: key, Placement: proto.Placement{Show: a.show && len(argv) == 0}, Keep: true})
 	if err != nil {
 		return proto.Location{}, err
+	}
+	if a.setup != "" && a.setup != opened.ID { // its environment is out of date, and its run is on record
+		_, _ = client.Call(ctx, a.client, proto.Close, proto.CloseRequest{Terminals: []string{a.setup}})
 	}
 	shell, err := client.Call(ctx, a.client, proto.Resolve, proto.ResolveRequest{Target: store.Text(opened.ID)})
 	if err != nil || len(argv) == 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"berth/internal/envvar"
 	"berth/internal/gitbranch"
@@ -133,9 +134,16 @@ func (w *Workspace) mainSession(home string) *session {
 	return w.newSession(MainSession, home)
 }
 
+// looksLikeID reports whether an id may one day hide a name.
+func looksLikeID(name string) bool {
+	return len(name) > 1 && strings.ContainsAny(name[:1], "stw") && strings.Trim(name[1:], "0123456789") == ""
+}
+
 // freeName returns the first of the names that no session has or will need, or else the first with a number.
 func (w *Workspace) freeName(names []string) string {
-	free := func(name string) bool { return name != MainSession && w.sessionWithName(name) == nil }
+	free := func(name string) bool {
+		return name != MainSession && !looksLikeID(name) && w.sessionWithName(name) == nil
+	}
 	if i := slices.IndexFunc(names, free); i >= 0 {
 		return names[i]
 	}
