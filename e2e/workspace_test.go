@@ -268,7 +268,7 @@ func TestEveryActionWorksFromTheCommandLine(t *testing.T) {
 		case a.NeedsClient:
 			sb.refuses(1, "no_client", "do", a.Name)
 		case a.Name == "rename-tab", a.Name == "rename-session":
-			sb.do(a.Name + " x")
+			sb.do(a.Name + " x --target t2")
 		case a.Name == "send-keys", a.Name == "notify":
 			sb.do(a.Name + " x --target t3")
 		case a.Name == "rename-pane":
