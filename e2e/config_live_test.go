@@ -133,7 +133,7 @@ func TestAnAttachedClientObeysEachChangedOption(t *testing.T) {
 func TestEveryOptionIsKnownToApplyAtOnceOrLater(t *testing.T) {
 	t.Parallel()
 	ofTerminals := []string{"history", "activation", "start_timeout", "idle_timeout", "scrollback", "scrollback_bytes", "save_contents"}
-	ofNewTerminals := []string{"shell", "login_shell", "emulator"}
+	ofNewTerminals := []string{"shell", "login_shell", "emulator", "tmux"}
 	defaults, _, _ := strings.Cut(newSandbox(t).ok("config"), "\n#[")
 	var options []string
 	for _, match := range regexp.MustCompile(`(?m)^#(\w+) = `).FindAllStringSubmatch(defaults, -1) {

@@ -69,6 +69,9 @@ func (m *Map) Prefix() Key { return m.prefix }
 // the Prefixed table.
 func (m *Map) SetPrefix(key Key) { m.prefix = key }
 
+// Clone returns a copy that can be changed by itself.
+func (m *Map) Clone() *Map { return &Map{m.prefix, slices.Clone(m.bindings)} }
+
 // Bind adds a binding, replacing any other of its table and key.
 func (m *Map) Bind(binding Binding) {
 	m.Unbind(binding.Table, binding.Key)

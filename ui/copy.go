@@ -90,15 +90,22 @@ func (m *Model) freeze(p workspace.Pane) *copyView { return m.freezeBy(p, false)
 func (m *Model) freezeBy(p workspace.Pane, byMouse bool) *copyView {
 	if m.copying.panes[p.Info.ID] == nil {
 		m.copying.panes[p.Info.ID] = m.newCopyView(command.ScrollbackOf(p.Terminal), sizeOf(p.Area), copymode.Options{ByMouse: byMouse})
+		m.client.SetCopying(slices.Collect(maps.Keys(m.copying.panes)))
 	}
 	return m.copying.panes[p.Info.ID]
+}
+
+// unfreeze takes a pane out of copy mode.
+func (m *Model) unfreeze(id terminals.ID) {
+	delete(m.copying.panes, id)
+	m.client.SetCopying(slices.Collect(maps.Keys(m.copying.panes)))
 }
 
 // pruneCopying lets go of the text of terminals that have closed.
 func (m *Model) pruneCopying() {
 	for id := range m.copying.panes {
 		if _, err := m.opts.Manager.Get(id); err != nil {
-			delete(m.copying.panes, id)
+			m.unfreeze(id)
 		}
 	}
 }
@@ -110,7 +117,7 @@ func (m *Model) copied(p workspace.Pane, result copymode.Result) {
 		return
 	}
 	if result.Done {
-		delete(m.copying.panes, p.Info.ID)
+		m.unfreeze(p.Info.ID)
 	}
 	m.obey(view, result)
 }

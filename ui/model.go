@@ -55,6 +55,7 @@ type Options struct {
 	// Vars and Dir are the client's own.
 	Vars []string
 	Dir  string
+	Peer workspace.Peer
 	// Suspend stops the client as ctrl+z would, and Focused is told of each change of focus.
 	// Either may be nil.
 	Suspend func()
@@ -111,6 +112,7 @@ type Model struct {
 func New(opts Options) *Model {
 	m := &Model{opts: opts, size: opts.Size, copying: copyState{panes: map[terminals.ID]*copyView{}}}
 	m.startChrome()
+	m.client.SetPeer(opts.Peer)
 	ctx, cancel := context.WithCancel(context.Background())
 	unwatch := opts.Config.OnChange(m.client.Invalidate)
 	m.ctx, m.stop = ctx, func() { cancel(); unwatch() }

@@ -32,7 +32,7 @@ func (m *Model) pasteToProgram(p input.Paste) { m.pasteInto(m.view.Focus, p) }
 // pasteInto drops the rest of a paste that began elsewhere, such as in an overlay.
 func (m *Model) pasteInto(pane workspace.Pane, p input.Paste) {
 	if p.First && pane.Terminal != nil {
-		delete(m.copying.panes, pane.Info.ID)
+		m.unfreeze(pane.Info.ID)
 		m.pasting = nil
 		for _, t := range m.typedTo(pane) {
 			m.pasting = append(m.pasting, pasteTarget{t, t.Modes()})

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 	"berth/internal/limits"
 	"berth/internal/plain"
 	"berth/internal/proto"
+	"berth/internal/tmux"
 )
 
 // Exit codes of the commands that do not stand in for another program.
@@ -32,6 +34,12 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func Main(args []string) int {
 	if len(args) > 2 && args[0] == limits.Subcommand {
 		return withLimits(args[1:])
+	}
+	if filepath.Base(os.Args[0]) == "tmux" {
+		return speakTmux(args, tmux.AsTmux)
+	}
+	if words, is := tmuxWords(args); is {
+		return speakTmux(words, tmux.AsBerth)
 	}
 	root := rootFor(args)
 	root.SetArgs(args)

@@ -16,7 +16,7 @@ import (
 
 func init() {
 	register(command{
-		use: "config [path | check [FILE]]", group: groupSetup,
+		use: "config [path | check [FILE] | import [FILE]]", group: groupSetup,
 		short: "Print the default config, its path, or its mistakes",
 		long: `Print a config file in which every option is a comment, with its default and its help.
 berth needs no config; a saved change applies at once.`,
@@ -38,6 +38,13 @@ mkdir -p ~/.config/berth && berth config > ~/.config/berth/config.toml`,
 			long:    "List every mistake in the config, or in another file, and exit 1 if there is one.\nA berth.toml or a Procfile is checked as what it is.",
 			example: "berth config check",
 			do:      checkConfig,
+		}, {
+			use: "import [FILE]", args: []string{"[FILE]"}, complete: firstOnly(completeFiles),
+			short: "Print the config that matches a tmux.conf",
+			long: `Print the config that matches a tmux.conf, by default the one that tmux reads. Comments at its end
+list the lines that have no equivalent. It writes and runs nothing.`,
+			example: "berth config import ~/.tmux.conf",
+			do:      importConfig,
 		}},
 	})
 }

@@ -29,6 +29,7 @@ type Config struct {
 	IdleTimeout  time.Duration
 
 	ProjectSessions bool
+	Tmux            bool
 
 	Pictures        picture.Protocol
 	Emulator        vt.Kind

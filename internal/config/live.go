@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,7 +26,8 @@ type Live struct {
 
 	reloading sync.Mutex
 	// seen is the file as it stood just before it was last read; nil if there was none.
-	seen fs.FileInfo
+	seen     fs.FileInfo
+	override Override
 
 	mu           sync.Mutex
 	listeners    map[int]func()
@@ -34,9 +36,10 @@ type Live struct {
 
 // A reading is the outcome of looking at the file once. It is immutable.
 type reading struct {
-	config *Config
-	text   string
-	err    error
+	// config is written, with the override applied.
+	config, written *Config
+	text            string
+	err             error
 }
 
 // NewLive reads the file and watches it until Close. If the file has a mistake there is no good
@@ -83,9 +86,12 @@ func (l *Live) Close() {
 }
 
 func (l *Live) reload(force bool) {
-	if !l.read(force) {
-		return
+	if l.read(force) {
+		l.tellListeners()
 	}
+}
+
+func (l *Live) tellListeners() {
 	l.mu.Lock()
 	listeners := slices.Collect(maps.Values(l.listeners))
 	l.mu.Unlock()
@@ -114,17 +120,25 @@ func (l *Live) read(force bool) (changed bool) {
 	if err == nil {
 		config, err = parseFirst(l.path, text)
 	}
-	next := &reading{&config, text, err}
+	next := reading{written: &config, text: text, err: err}
 	if last != nil {
 		if text == last.text && sameError(err, last.err) {
 			return false
 		}
 		if err != nil {
-			next.config = last.config
+			next.written = last.written
 		}
 	}
-	l.current.Store(next)
+	l.publish(next)
 	return true
+}
+
+// publish is called with reloading held.
+func (l *Live) publish(next reading) {
+	if next.config = next.written; !reflect.DeepEqual(l.override, Override{}) {
+		next.config = l.override.over(*next.written)
+	}
+	l.current.Store(&next)
 }
 
 func stat(path string) fs.FileInfo {

@@ -39,6 +39,15 @@ func Check(path string) []error {
 	return mistakes
 }
 
+// Mistake returns the cause of the first mistake in the text of a config, or nil.
+func Mistake(text string) error {
+	if _, mistakes := parse("", text); len(mistakes) > 0 {
+		_, cause, _ := strings.Cut(mistakes[0].Error(), ": ")
+		return errors.New(cause)
+	}
+	return nil
+}
+
 func readText(path string) (string, error) {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -138,6 +138,11 @@ func options() []option {
 			help:  "Show each pane's name or program, and its status, in the border above it. A tab of several panes gives a row for that.",
 		},
 		{
+			name: "tmux", initial: "false",
+			field: func(c *Config) field { return switchField{&c.Tmux} },
+			help:  "Give new terminals $TMUX, $TMUX_PANE and a tmux on PATH that is berth, for the tools that work with tmux.",
+		},
+		{
 			name: "project_sessions", initial: "true",
 			field: func(c *Config) field { return switchField{&c.ProjectSessions} },
 			help:  "Give each project a session of its own. When false, all share one, apart from those that you make.",
@@ -186,7 +191,7 @@ func options() []option {
 		},
 		{
 			name: "scrollback", initial: strconv.Itoa(vt.DefaultScrollback),
-			field: func(c *Config) field { return count(&c.Scrollback, 0, 10_000_000) },
+			field: func(c *Config) field { return count(&c.Scrollback, 0, maxScrollback) },
 			help:  "How many lines each terminal keeps above its screen.",
 		},
 		{

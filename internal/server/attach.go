@@ -2,10 +2,15 @@ package server
 
 import (
 	"context"
+	"time"
 
+	"berth/internal/daemon"
+	"berth/internal/envvar"
 	"berth/internal/fault"
+	"berth/internal/proc"
 	"berth/internal/proto"
 	"berth/internal/store"
+	"berth/internal/workspace"
 	"berth/terminals"
 	"berth/ui"
 )
@@ -15,7 +20,8 @@ func init() { handle(proto.Attach, (*Server).serveAttach) }
 func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.AttachRequest) (proto.AttachReply, error) {
 	ctx, returned := s.attached.begin(ctx)
 	defer returned()
-	outer, err := takeOuter(c.conn.TakeFile())
+	file := c.conn.TakeFile()
+	outer, err := takeOuter(file)
 	if err != nil {
 		return proto.AttachReply{}, err
 	}
@@ -49,6 +55,7 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 	a := newAttachment(outer, vars, ui.Options{
 		Workspace: s.workspace, Manager: s.manager, Config: s.config, Envs: s.envs, Jobs: s.jobs, Unaccepted: s.trust().Awaits, Hooks: s.hooks.Runner,
 		Socket: s.paths.Socket, Terminal: start, Vars: vars, Dir: string(request.Key.CallerDir),
+		Peer: workspace.Peer{PID: daemon.PeerPID(c.socket), TTY: proc.TTYName(file), Term: envvar.Get(vars, "TERM"), Since: time.Now()},
 	})
 	result, err := a.run(ctx, c, s.handingOver)
 	switch {

@@ -14,6 +14,7 @@ import (
 	"berth/internal/picture"
 	"berth/internal/project/tabs"
 	"berth/internal/store"
+	"berth/internal/tmux"
 	"berth/internal/version"
 	"berth/internal/workspace"
 	"berth/terminals"
@@ -49,6 +50,7 @@ func (s *Server) load() (notices []string, err error) {
 	s.manager, err = terminals.NewManager(terminals.Options{
 		Dir: s.paths.State, Socket: s.paths.Socket, Version: version.String(),
 		Starter: s.keeper, Envs: s.envs, Settings: s.settings, Log: s.log,
+		Extras:      func(id terminals.ID, own []string) terminals.Extras { return s.tmux.Extras(id, own) },
 		DropScreens: s.owner.Crashes >= crashesBeforeDropping,
 	})
 	if err != nil {
@@ -80,6 +82,13 @@ func (s *Server) load() (notices []string, err error) {
 	}
 	s.tabs = &tabs.Arranger{Workspace: s.workspace, Envs: s.envs, Path: filepath.Join(s.paths.State, panesFile)}
 	command.CleanUpAfterEditors(s.manager)
+	s.tmux, losses, err = tmux.Open(tmux.Host{
+		Actions: command.Server{Workspace: s.workspace, Manager: s.manager, Envs: s.envs},
+		Config:  s.config, Paths: s.paths, Log: s.log, Started: began, Stop: s.stop,
+	})
+	if notices = append(notices, losses...); err != nil {
+		return nil, stateError(err)
+	}
 	if s.jobs, err = jobs.Open(jobs.Options{Dir: s.paths.State, Manager: s.manager, Log: s.log}); err != nil {
 		return nil, stateError(err)
 	}

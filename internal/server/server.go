@@ -26,6 +26,7 @@ import (
 	"berth/internal/keeper"
 	"berth/internal/memory"
 	"berth/internal/project/tabs"
+	"berth/internal/tmux"
 	"berth/internal/version"
 	"berth/internal/workspace"
 	"berth/terminals"
@@ -46,6 +47,7 @@ type Server struct {
 	hooks     *hookFeed
 	tabs      *tabs.Arranger
 	keeper    *keeper.Client
+	tmux      *tmux.Layer
 
 	callers atomic.Int32
 
@@ -139,6 +141,7 @@ func (s *Server) resume() {
 	s.jobs.Resume()
 	s.workspace.Resume()
 	s.saver.resume()
+	s.tmux.Resume()
 }
 
 func (s *Server) repair() {
@@ -167,6 +170,7 @@ func (s *Server) shutDown(keep bool, cancelHandlers func()) {
 	s.hooks.close()
 	s.jobs.Close()
 	s.saver.finish(keep)
+	s.tmux.Close(keep)
 	s.manager.Shutdown(keep)
 	cancelHandlers()
 	s.acceptor.awaitFewer(1, time.Time{}, replyTimeout)

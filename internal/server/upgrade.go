@@ -59,6 +59,7 @@ func (s *Server) handOver(u upgrade) bool {
 	s.acceptor.awaitFewer(2, time.Now().Add(-shortRequest), shortRequest)
 	s.handing.Store(true)
 	s.attached.endAll()
+	s.tmux.Pause()
 	s.jobs.Pause()
 	paused, err := s.manager.Pause()
 	if err == nil {

@@ -27,6 +27,8 @@ type Client struct {
 	stale    bool // the last View is out of date
 	alerts   []Alert
 	requests []Request
+	peer     Peer
+	copying  []terminals.ID
 	// summary is as of the Workspace.outline that is in summarized.
 	summary    vt.Status
 	summarized uint64
@@ -66,6 +68,7 @@ type Attachment struct {
 	Focus Target
 	// Size is its room for panes.
 	Size vt.Size
+	Peer Peer
 }
 
 // Clients describes the clients, the one used last first.
@@ -73,7 +76,7 @@ func (w *Workspace) Clients() (all []Attachment) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, c := range slices.SortedFunc(slices.Values(w.clients), func(a, b *Client) int { return cmp.Compare(b.used, a.used) }) {
-		described := Attachment{Client: c, Size: vt.Size{Cols: c.area.W, Rows: c.area.H}}
+		described := Attachment{Client: c, Peer: c.peer, Size: vt.Size{Cols: c.area.W, Rows: c.area.H}}
 		if c.focus != nil {
 			described.Focus = c.focus.target(PaneLevel)
 		}

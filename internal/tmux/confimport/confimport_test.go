@@ -1,0 +1,112 @@
+package confimport
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"berth/internal/config"
+)
+
+const conf = `# comment
+unbind C-b
+set -g prefix C-a
+set -g base-index 1
+set -g mouse on; set -g history-limit 50000
+setw -g mode-keys vi
+set -g @accent colour208
+set -g status-style "bg=#{@accent},fg=black"
+set -g status-left '#[bold]#S '
+set -ga status-left '#(whoami)'
+set -g status-right '#{battery_percentage}'
+setw -g window-status-format '#[fg=red,dim]#I, #W'
+bind | split-window -h -c "#{pane_current_path}"
+bind -r H resize-pane -L 5
+bind g display-popup -E -w 80% -h 60% "lazygit --all"
+bind x confirm-before -p "kill?" kill-pane
+bind -n M-1 select-window -t :=1
+bind -n C-h if-shell "ps | grep vim" "send-keys C-h" "select-pane -L"
+bind C-l send-keys C-l \; clear-history
+bind t run-shell 'touch "$HOME/x"'
+bind r source-file ~/.tmux.conf
+bind -T copy-mode-vi v send -X begin-selection
+bind -n MouseDown1Pane select-pane
+unbind '"'
+%if "#{TMUX}"
+set -g status off
+%endif
+run '~/.tmux/plugins/tpm/tpm'
+`
+
+const want = `prefix = 'ctrl+a'
+mouse = true
+scrollback = 50000
+copy_keys = 'vi'
+bar_left = '#[bold]#S #(whoami)'
+tab_format = '#{?current,#I:#W#{?window_flags,#{window_flags}, },#[fg=red#,dim]#I#, #W} '
+
+[colors]
+bar = 'colour208'
+text = 'black'
+
+[keys]
+'|' = 'split-right'
+H = 'resize-left 5'
+g = "popup --size 80%x60% -- sh -c 'lazygit --all'"
+x = 'close-pane'
+'ctrl+l' = ['send-keys -- ctrl+l', 'clear-history']
+t = { shell = 'touch "$HOME/x"' }
+'"' = 'none'
+
+[keys.root]
+'alt+1' = 'go-to-tab 1'
+'ctrl+h' = { do = 'focus-left', unless = 'g?(view|l?n?vim?x?|fzf)(diff)?' }
+
+[keys.copy]
+v = 'select'
+
+# berth needs no setting for these lines:
+# 2: unbind C-b
+# 4: set -g base-index 1
+# 7: set -g @accent colour208
+
+# These lines have no equivalent:
+`
+
+func convert(t *testing.T, text string) (string, error) {
+	path := filepath.Join(t.TempDir(), "tmux.conf")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	got, err := Convert(path, func(string) string { return "/home/u" })
+	_, got, _ = strings.Cut(got, "\n")
+	return got, err
+}
+
+func TestConvert(t *testing.T) {
+	got, err := convert(t, conf)
+	require.NoError(t, err)
+	assert.NoError(t, config.Mistake(got))
+	missing, isThere := strings.CutPrefix(got, want)
+	require.True(t, isThere, got)
+	var numbers []string
+	for line := range strings.Lines(missing) {
+		if number, _, is := strings.Cut(line[2:], ":"); is && line[2] != ' ' {
+			numbers = append(numbers, number)
+		}
+	}
+	assert.Equal(t, []string{"11", "21", "23", "25", "26", "27", "28"}, numbers)
+	assert.Contains(t, missing, "battery_percentage")
+	assert.Contains(t, missing, "applies as soon as it is saved")
+
+	saved, err := convert(t, "\ufeff"+strings.ReplaceAll(conf, "\n", "\r\n"))
+	assert.NoError(t, err)
+	assert.Equal(t, got, saved)
+}
+
+func TestAMistakeNamesItsLine(t *testing.T) {
+	_, err := convert(t, "set -g mouse on\nset -g status-left 'open\n")
+	assert.ErrorContains(t, err, "tmux.conf: line 2: a quote is never closed")
+}

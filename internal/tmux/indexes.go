@@ -1,0 +1,80 @@
+package tmux
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"berth/internal/workspace"
+	"berth/terminals"
+)
+
+// A claim is an index that a window is about to take in a session.
+type claim struct {
+	session *session
+	index   int
+	// shifted move up by one to make room, and replaced is killed.
+	shifted  []*window
+	replaced *window
+}
+
+// claim works out where a window goes, by the flags -a, -b and -k. It changes nothing.
+func (c *call) claim(to slot, inUse string) (claim, error) {
+	s := to.session
+	made := claim{session: s, index: to.index}
+	if to.counted && c.args.Has('a', 'b') {
+		to.window = s.current
+	}
+	switch {
+	case c.args.Has('a', 'b') && (to.window != nil || c.args.Has('s')):
+		if made.index = cmp.Or(to.window, s.current).index; !c.args.Has('b') {
+			made.index++
+		}
+		for next := made.index; s.windowAt(next) != nil; next++ {
+			made.shifted = append(made.shifted, s.windowAt(next))
+		}
+	case to.index == noIndex:
+		for made.index = c.number("base-index", to.place); s.windowAt(made.index) != nil; {
+			made.index++
+		}
+	case to.window != nil && !c.args.Has('k'):
+		return made, fmt.Errorf(inUse, to.index)
+	default:
+		made.replaced = to.window
+	}
+	return made, nil
+}
+
+// settleIn gives a pane's window the index that was claimed, and its tab the matching place. The
+// window becomes current unless -d says otherwise.
+func (c *call) settleIn(made claim, id terminals.ID) (*pane, error) {
+	_, tab, err := c.Actions.Workspace.Pane(id)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(slices.Clone(made.session.windows), func(w *window) bool { return w.ID == tab.ID })
+	position := 0
+	for _, w := range others {
+		if slices.Contains(made.shifted, w) {
+			w.state.Index++
+		}
+		if w.state.Index < made.index {
+			position++
+		}
+	}
+	if err := c.Actions.Workspace.PutTab(id, made.session.current.active.id, position); err != nil {
+		return nil, err
+	}
+	state := entry(c.state.Windows, tab.ID)
+	state.Session, state.Index = made.session.ID, made.index
+	if !c.args.Has('d') || made.replaced == made.session.current {
+		c.current = id
+		if err := c.Actions.Workspace.Select(id, workspace.TabLevel); err != nil {
+			return nil, err
+		}
+	}
+	if old := made.replaced; old != nil {
+		c.kill(slices.Concat(old.panes, old.shownFloats())...)
+	}
+	return c.again(id)
+}

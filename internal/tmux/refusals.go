@@ -1,0 +1,43 @@
+package tmux
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"berth/internal/daemon"
+	"berth/internal/plain"
+	"berth/internal/store"
+)
+
+const (
+	refusalsFile = "tmux-refused.json"
+	keptRefusals = 20
+	// maxRefusalText cuts the word of a command that may be anything, even a secret pasted by mistake.
+	maxRefusalText = 120
+)
+
+// A Refusal is something that a program asked for, and that is not built.
+type Refusal struct {
+	Time time.Time `json:"time"`
+	Text string    `json:"text"`
+}
+
+// Refusals returns the latest, each once, the oldest first.
+func Refusals(paths daemon.Paths) []Refusal {
+	refusals, _ := store.Load[[]Refusal](filepath.Join(paths.State, refusalsFile), formatVersion) // without the file there are none
+	return refusals
+}
+
+// NoteRefusal adds to the Refusals.
+func NoteRefusal(paths daemon.Paths, text string) {
+	text = plain.Printable(text[:min(len(text), maxRefusalText)])
+	refusals := slices.DeleteFunc(Refusals(paths), func(r Refusal) bool { return r.Text == text })
+	refusals = append(refusals[max(len(refusals)-keptRefusals+1, 0):], Refusal{time.Now(), text})
+	_ = store.SaveFast(filepath.Join(paths.State, refusalsFile), formatVersion, refusals) // the caller has been told anyway
+}
+
+func (l *Layer) logRefusal(text string) {
+	l.Log.Warn("a tmux command was refused", "cause", text[:min(len(text), maxRefusalText)])
+	NoteRefusal(l.Paths, text)
+}
