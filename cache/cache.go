@@ -86,6 +86,10 @@ func (c *Cache[K, V]) publish(key K, create Create[V]) *entry[V] {
 		c.entries, c.pending = map[K]*entry[V]{}, map[V]*entry[V]{}
 	}
 	value, init := create()
+	if e, ok := c.pending[value]; ok { // a replaced value is back before its waiters have their answer
+		c.entries[key] = e
+		return e
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	e := &entry[V]{value: value, cancel: cancel, settled: make(chan struct{})}
 	c.entries[key], c.pending[value] = e, e

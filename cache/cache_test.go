@@ -332,3 +332,19 @@ func TestStress(t *testing.T) {
 	assert.Equal(t, made.Load(), created.Load(), "each value is reported as created exactly once")
 	assert.Greater(t, made.Load(), int64(100))
 }
+
+func TestAPendingValueThatGetsItsKeyBackAnswersAllItsWaiters(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var c cache.Cache[string, *shell]
+		defer c.Close()
+		first, _ := c.Acquire("key", newShell)
+		second, _ := c.Renew("key", newShell)
+		back, _ := c.Replace("key", second.Value(), func() (*shell, cache.Init) {
+			return first.Value(), func(context.Context) error { return nil }
+		})
+		failure := errors.New("no prompt")
+		first.Value().finish <- func() error { return failure }
+		require.ErrorIs(t, first.Wait(t.Context()), failure)
+		require.ErrorIs(t, back.Wait(t.Context()), failure)
+	})
+}

@@ -1,7 +1,6 @@
 package terminals
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -73,16 +72,18 @@ func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], erro
 		if owned && (want.forRuns && !old.runnable() || !old.spec.Env.Far.Equal(spec.Env.Far)) {
 			want.not = old
 		}
-		// A request that is going to create a terminal is checked first, so that one that must fail
-		// starts nothing and leaves the key with its owner.
+		// A request that is going to create a terminal is checked first, so that a bad one starts nothing.
 		program, err := m.checkNew(spec, want.forRuns)
-		if !owned || want.fresh || old == want.not {
-			if err = cmp.Or(err, m.options.Starter.CheckRoom()); err != nil {
-				return nil, err
-			}
+		if err != nil && (!owned || want.fresh || old == want.not) {
+			return nil, err
+		}
+		var formerOwner ID
+		if owned {
+			formerOwner = old.lastWorkingOwner()
 		}
 		create := func() (*Terminal, cache.Init) {
 			t := m.newTerminal(ID(m.terminalIDs.Next()), spec, program)
+			t.formerOwner = formerOwner
 			return t, t.awaitReady
 		}
 		var lease *cache.Lease[*Terminal]
@@ -110,6 +111,37 @@ func (m *Manager) acquire(spec Spec, want wanted) (*cache.Lease[*Terminal], erro
 			return lease, nil
 		}
 		lease.Release()
+	}
+}
+
+// lastWorkingOwner passes over an owner that may yet fail to start.
+func (t *Terminal) lastWorkingOwner() ID {
+	if t.started() || t.wasRestored() {
+		return t.id
+	}
+	return t.formerOwner
+}
+
+// giveKeyBack is for a terminal that cannot start. The one that it took the key from may be all
+// that a server without descriptors or disk space can run anything in.
+func (t *Terminal) giveKeyBack() {
+	m := t.manager
+	former, err := m.Get(t.formerOwner)
+	if err != nil {
+		return
+	}
+	lease, err := m.owners.Replace(t.spec.key(), t, func() (*Terminal, cache.Init) {
+		return former, func(context.Context) error { return nil }
+	})
+	if err != nil {
+		return
+	}
+	defer lease.Release()
+	if cause := former.life.Ending().Cause; cause != nil {
+		m.owners.Evict(t.spec.key(), former, cause) // its own eviction may have come too early
+	} else if lease.Created() {
+		former.emit(Event{Kind: OwnerChanged})
+		former.step(former.save)
 	}
 }
 

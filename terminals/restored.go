@@ -108,6 +108,7 @@ func (d *driver) giveUpStart(cause *fault.Error) {
 		return
 	}
 	if d.restored == nil || !d.life.Move(lifecycle.Starting, lifecycle.Resetting) {
+		d.giveKeyBack() // first, so that a caller who learns of the failure finds that owner
 		d.end(lifecycle.Failed, cause)
 		return
 	}

@@ -22,6 +22,8 @@ type Terminal struct {
 	spec    Spec
 	program shellProgram
 	nonce   string
+	// formerOwner gets the key back if this terminal cannot start. It is zero for none.
+	formerOwner ID
 
 	life *lifecycle.Life
 	wakeups

@@ -252,19 +252,11 @@ func (c *Client) failCalls() {
 	}
 }
 
-// CheckRoom implements Starter.
-func (*Client) CheckRoom() error {
-	if !fdlimit.Terminal.HasRoom() {
-		return fdlimit.Refusal()
-	}
-	return nil
-}
-
 // Start implements Starter. It tries again if the keeper dies meanwhile, which hangs up any
 // shell that it had started but not yet handed over.
 func (c *Client) Start(command Command) (*Shell, error) {
-	if err := c.CheckRoom(); err != nil {
-		return nil, err
+	if !fdlimit.Terminal.HasRoom() {
+		return nil, fdlimit.Refusal()
 	}
 	for range 3 {
 		if a := c.call(message{Kind: kindStart, ID: command.ID, Command: command.program()}); !errors.Is(a.err, errKeeperGone) {

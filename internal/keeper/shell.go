@@ -57,16 +57,11 @@ type Status struct {
 // Starter starts shells. Its errors are faults.
 type Starter interface {
 	Start(Command) (*Shell, error)
-	// CheckRoom returns the error with which Start would now refuse any shell.
-	CheckRoom() error
 }
 
 // Direct starts shells as children of this process, which they do not outlive. It lets the tests
 // of other packages run real shells without a keeper.
 type Direct struct{}
-
-// CheckRoom implements Starter. The descriptors are another program's, so none are held in reserve.
-func (Direct) CheckRoom() error { return nil }
 
 // Start implements Starter.
 func (Direct) Start(c Command) (*Shell, error) {
