@@ -234,7 +234,7 @@ func TestAScriptMovesAPersonsFocusOnlyWhenItAsksTo(t *testing.T) {
 	sb.do("new-tab --name other")
 	sb.do("split-right --size 20")
 	s.bar("2 other")
-	assert.Equal(t, "t1 23 59", s.ask("echo $BERTH_TERMINAL $(stty size)"))
+	assert.Equal(t, "t1 22 59", s.ask("echo $BERTH_TERMINAL $(stty size)"))
 	assert.Equal(t, "23 80", sb.answer("t2", "stty size"), "a new tab has its target's size")
 	for _, step := range [][2]string{{"focus-right", "t3"}, {"focus main:other", "t2"}, {"last-tab", "t3"}, {"split-down --show", "t4"}, {"zoom --target t1", "t1"}} {
 		sb.do(step[0])

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"strings"
 
 	"berth/internal/command"
@@ -141,20 +142,21 @@ type foldedEntry struct {
 
 // fold makes one entry of each family of actions whose keys are alike, such as 1 to 9.
 func fold(entries []keymap.Entry) []foldedEntry {
-	families := map[keymap.Action]struct {
+	families := map[string]struct {
 		size int
 		help string
 	}{
-		keymap.Tab1:         {9, "go to tab"},
-		keymap.MoveTabLeft:  {2, "move tab"},
-		keymap.FocusLeft:    {4, "go to pane"},
-		keymap.ResizeLeft:   {4, "resize pane"},
-		keymap.SwapPrevious: {2, "swap pane"},
+		keymap.Tab1.String():         {9, "go to tab"},
+		keymap.MoveTabLeft.String():  {2, "move tab"},
+		keymap.FocusLeft.String():    {4, "go to pane"},
+		keymap.ResizeLeft.String():   {4, "resize pane"},
+		keymap.SwapPrevious.String(): {2, "swap pane"},
+		"move-float-left":            {4, "move float"},
 	}
 	var folded []foldedEntry
 	for i := 0; i < len(entries); i++ {
 		entry := foldedEntry{Entry: entries[i]}
-		family := families[entry.Action]
+		family := families[cmp.Or(entry.Do, entry.Action.String())]
 		if keys := familyKeys(entries[i : i+family.size]); keys != nil {
 			entry.prefixed, entry.Help = keys, family.help
 			i += family.size - 1

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -116,14 +117,15 @@ func essential(action keymap.Action) bool {
 }
 
 // rare picks what is left to the full list of keys.
-func rare(action keymap.Action) bool {
-	return slices.Contains([]keymap.Action{keymap.Messages, keymap.Redraw, keymap.SendPrefix, keymap.Suspend, keymap.Help}, action)
+func rare(entry keymap.Entry) bool {
+	return slices.Contains([]keymap.Action{keymap.Messages, keymap.Redraw, keymap.SendPrefix, keymap.Suspend, keymap.Help}, entry.Action) ||
+		slices.Contains([]string{"rotate", "respawn", "float-pane"}, entry.Do) || strings.HasPrefix(entry.Do, "move-float-")
 }
 
 func prefixHints(entries []foldedEntry) []keyHelp {
 	var hints []keyHelp
 	for _, entry := range entries {
-		if len(entry.prefixed) > 0 && !rare(entry.Action) {
+		if len(entry.prefixed) > 0 && !rare(entry.Entry) {
 			hints = append(hints, keyHelp{entry.prefixed[0], entry.Help})
 		}
 	}

@@ -29,7 +29,7 @@ func init() {
 			Params: start, GivesExitCode: true, Run: popup,
 		},
 		Action{
-			Name: "float-pane", Help: "float or tile this pane", Section: Floats, Keys: "@",
+			Name: "float-pane", Help: "float or tile a pane", Section: Floats, Keys: "@",
 			Params: append([]Param{floatNameArg.Param}, box...), Run: floatPane,
 		},
 		Action{Name: "place-float", Help: "set a float's frame", Section: Floats, Params: box, Run: placeFloat},
