@@ -62,10 +62,10 @@ func (c *call) settleIn(made claim, id terminals.ID) (*pane, error) {
 			position++
 		}
 	}
-	if err := c.Actions.Workspace.PutTab(id, made.session.current.active.id, position); err != nil {
+	state := entry(c.state.Windows, tab.ID)
+	if err := c.putTab(id, state, made.session.current, position); err != nil {
 		return nil, err
 	}
-	state := entry(c.state.Windows, tab.ID)
 	state.Session, state.Index = made.session.ID, made.index
 	if !c.args.Has('d') || made.replaced == made.session.current {
 		c.current = id
@@ -77,4 +77,22 @@ func (c *call) settleIn(made claim, id terminals.ID) (*pane, error) {
 		c.kill(slices.Concat(old.panes, old.shownFloats())...)
 	}
 	return c.again(id)
+}
+
+// putTab gives a pane's tab a position in the session of a window, which is and stays the current one there.
+func (c *call) putTab(id terminals.ID, state *windowState, current *window, position int) error {
+	w := c.Actions.Workspace
+	if current.Used == 0 || current.Used == current.state.movedAt { // it is current only for want of another
+		if err := w.Select(current.active.id, workspace.TabLevel); err != nil {
+			return err
+		}
+	}
+	if err := w.PutTab(id, current.active.id, position); err != nil || state.Session == current.session.ID {
+		return err
+	}
+	_, tab, err := w.Pane(id)
+	if state.movedAt = tab.Used; err != nil || tab.Used == 0 {
+		return err
+	}
+	return w.Select(current.active.id, workspace.TabLevel) // in berth the tab used last takes that with it
 }

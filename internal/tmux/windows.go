@@ -172,11 +172,7 @@ func (c *call) moveTo(w *window, to slot) error {
 		c.moveOnFrom(w)
 	}
 	w.state.movedAt = w.Used
-	if _, err = c.settleIn(claim, w.active.id); err == nil && c.option("renumber-windows", w.place()) == "on" {
-		if left := c.world.session(w.session.ID); left != nil {
-			left.number(c.number("base-index", left.place()), true)
-		}
-	}
+	_, err = c.settleIn(claim, w.active.id)
 	return err
 }
 
