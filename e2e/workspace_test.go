@@ -287,6 +287,8 @@ func TestEveryActionWorksFromTheCommandLine(t *testing.T) {
 			sb.do(a.Name + " --target t7")
 		case a.Name == "next-layout", a.Name == "rotate":
 			sb.do(a.Name + " --target " + sb.do("split-down --target t4"))
+		case a.Name == "new-worktree":
+			sb.refuses(1, "git_failed", "do", "new-worktree", "fix") // this is no repository
 		case a.Name == "go-to-tab":
 			sb.do("go-to-tab 2")
 		case a.Name == "new-session":
