@@ -26,8 +26,9 @@ var unknownTo = map[string][]string{
 	"terminals":          {"berth/keymap", "berth/internal/config", "berth/internal/proto", "berth/internal/client", "charm.land"},
 	"ui":                 {"berth/internal/client"},
 	"internal/client":    {"berth/internal/server", "berth/ui", "berth/terminals"},
+	"internal/picture":   {"berth/internal/vt"},
 	"internal/vt":        {"berth/terminals", "charm.land"},
-	".":                  {"testing", "berth/internal/testenv"},
+	".":                  {"testing", "berth/internal/testenv", "berth/internal/picture/picturetest"},
 }
 
 func TestImportsPointOneWay(t *testing.T) {

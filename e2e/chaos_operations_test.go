@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"berth/internal/picture/picturetest"
 	"cmp"
 	"slices"
 	"strconv"
@@ -37,6 +38,9 @@ var chaosOperations = []struct {
 	}},
 	{"report or ring from a program", 3, func(c *chaos) {
 		c.start("run", "--", "printf", pick(c, `\033]7501;state=blocked\a`, `\033]7501;state=done\a`, `\033]9;news\a`, `\a`))
+	}},
+	{"show a picture", 3, func(c *chaos) {
+		c.start("run", "--", "printf", "%s", picturetest.Each(picturetest.Quarters(90, 60))[pick(c, "sixel", "kitty", "iterm2")])
 	}},
 	{"wait for a status", 2, func(c *chaos) { c.start("wait", c.terminal().ID, "--status", "blocked,done", "--timeout", "1s") }},
 	{"have hooks", 1, func(c *chaos) {

@@ -10,6 +10,7 @@ import (
 	"berth/internal/plain"
 	"berth/internal/record"
 	"berth/internal/shell"
+	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
 )
 
@@ -109,6 +110,7 @@ func (d *driver) tearDown() {
 		for emptyQueue(); !d.life.Move(lifecycle.Closing, lifecycle.Closed); emptyQueue() {
 			<-d.woken
 		}
+		d.screen.Use(vt.Emulator.DropPictures)
 		d.manager.emit(d.endEvent(Closed))
 	})
 }

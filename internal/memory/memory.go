@@ -65,6 +65,14 @@ func ScheduleTrim() {
 	startCheck()
 }
 
+// NoteFreed is ScheduleTrim for memory that was let go of long after it was allocated.
+func NoteFreed(bytes int) {
+	state.Lock()
+	defer state.Unlock()
+	state.trimmed -= min(state.trimmed, uint64(bytes))
+	startCheck()
+}
+
 func startCheck() {
 	if state.watching && state.check == nil {
 		state.allocated = allocated()

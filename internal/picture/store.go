@@ -4,10 +4,12 @@ import (
 	"image"
 	"slices"
 	"sync"
+
+	"berth/internal/memory"
 )
 
 // Store holds the pictures of all terminals of one server, within its limits. It is safe for
-// concurrent use, and its lock is taken last.
+// concurrent use.
 type Store struct {
 	// turn is held while a large picture is decoded or scaled, so that memory is needed for one only.
 	turn sync.Mutex
@@ -91,6 +93,7 @@ func (s *Store) drop(leaves func(kept) bool) {
 		}
 		s.bytes, k.owner.bytes = s.bytes-k.bytes, k.owner.bytes-k.bytes
 		k.encoded.Store(nil)
+		memory.NoteFreed(k.bytes)
 		return true
 	})
 }

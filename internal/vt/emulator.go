@@ -68,6 +68,8 @@ type Emulator interface {
 	Save() func() []byte
 	// Compact compresses the history and frees scratch space. Call it when output has stopped.
 	Compact()
+	// DropPictures frees the pixels of all pictures at once. Call it when the terminal has closed.
+	DropPictures()
 }
 
 // Details is state that painting needs none of. Rows and columns count from 0.

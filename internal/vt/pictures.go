@@ -71,13 +71,19 @@ func (o Outer) Cell() image.Point {
 
 func (e *native) takesPictures() bool { return e.options.Pictures.Enabled() }
 
-// album needs a store. An emulator is never closed, so its pictures go when it is collected.
+// album needs a store. The pictures of an emulator that is replaced go when it is collected.
 func (e *native) album() *picture.Album {
 	if e.pictures.album == nil {
 		e.pictures.album = e.options.Pictures.NewAlbum()
 		runtime.AddCleanup(e, (*picture.Album).Close, e.pictures.album)
 	}
 	return e.pictures.album
+}
+
+func (e *native) DropPictures() {
+	if e.pictures.album != nil {
+		e.pictures.album.Close()
+	}
 }
 
 // aside runs work that must not touch the emulator, which others may use meanwhile.

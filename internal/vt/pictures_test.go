@@ -251,6 +251,9 @@ func TestPixelsGoWithTheirLastCell(t *testing.T) {
 	term.Compact()
 	assert.True(t, strings.HasPrefix(term.drawing(), "AABB|CCDD|some"), "in a sealed block")
 
+	term.DropPictures()
+	assert.Zero(t, store.Bytes())
+	term.send(shows)
 	term.Emulator = nil
 	assert.Eventually(t, func() bool { runtime.GC(); return store.Bytes() == 0 }, time.Minute, time.Millisecond, "with the emulator")
 }
