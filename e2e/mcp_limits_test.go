@@ -84,7 +84,9 @@ type mcpLines struct {
 	out *bufio.Reader
 }
 
-func (sb *sandbox) mcpLines() (session mcpLines, greeting string) {
+func (sb *sandbox) mcpLines() (session mcpLines, greeting string) { return sb.mcpLinesIn("2025-06-18") }
+
+func (sb *sandbox) mcpLinesIn(protocol string) (session mcpLines, greeting string) {
 	cmd := sb.command("mcp")
 	in, err := cmd.StdinPipe()
 	require.NoError(sb.t, err)
@@ -93,7 +95,7 @@ func (sb *sandbox) mcpLines() (session mcpLines, greeting string) {
 	require.NoError(sb.t, cmd.Start())
 	sb.t.Cleanup(func() { _, _ = in.Close(), cmd.Wait() })
 	session = mcpLines{sb.t, in, bufio.NewReader(out)}
-	session.send(`"id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`)
+	session.send(`"id":0,"method":"initialize","params":{"protocolVersion":"` + protocol + `","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`)
 	greeting = session.next()
 	session.send(`"method":"notifications/initialized"`)
 	return session, greeting
@@ -142,4 +144,38 @@ func TestMCPRefusesAHugeCallAndGoesOn(t *testing.T) {
 	assert.Regexp(t, `"id":2,"error":.*longer than 16 MiB`, session.next())
 	session.send(`"id":3,"method":"ping"`)
 	assert.Contains(t, session.next(), `"id":3,"result"`)
+}
+
+func TestMCPRefusesAMalformedLineAndGoesOn(t *testing.T) {
+	t.Parallel()
+	session, _ := newSandbox(t).mcpLines()
+	const ping = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
+	for line, want := range map[string]string{
+		"hello":                               `"id":null,"error":{"code":-32700`,
+		`{"jsonrpc":"2.0","id":1,`:            `"id":null,"error":{"code":-32700`,
+		ping + ping:                           `"id":null,"error":{"code":-32700`,
+		"42":                                  `"id":null,"error":{"code":-32600`,
+		"[]":                                  `"id":null,"error":{"code":-32600`,
+		"[" + ping + "]":                      `"id":null,"error":{"code":-32600`,
+		`{"id":"a","method":"ping"}`:          `"id":"a","error":{"code":-32600`,
+		`{"jsonrpc":"2.0","id":5,"method":5}`: `"id":5,"error":{"code":-32600`,
+		"\r\n \n " + ping + " \r":             `"id":1,"result"`,
+	} {
+		_, err := io.WriteString(session.in, line+"\n")
+		require.NoError(t, err)
+		assert.Contains(t, session.next(), want, line)
+		session.send(`"id":2,"method":"ping"`)
+		assert.Contains(t, session.next(), `"id":2,"result"`, line)
+	}
+}
+
+func TestMCPTakesABatchInAProtocolThatHasThem(t *testing.T) {
+	t.Parallel()
+	session, _ := newSandbox(t).mcpLinesIn("2025-03-26")
+	const one, two = `{"jsonrpc":"2.0","id":1,"method":"ping"}`, `{"jsonrpc":"2.0","id":2,"method":"ping"}`
+	for _, step := range [][2]string{{one + "," + one, "-32600"}, {one + ",7", "-32600"}, {one + "," + two, `^\[.*"id":1,"result".*"id":2,"result"`}} {
+		_, err := io.WriteString(session.in, "["+step[0]+"]\n")
+		require.NoError(t, err)
+		assert.Regexp(t, step[1], session.next())
+	}
 }

@@ -2,10 +2,12 @@ package mcp
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -16,11 +18,13 @@ import (
 const maxCall = sdk.DefaultMaxLineLength
 
 // wire stands between the client and the SDK, which would end the session at a message that is too
-// long, and answers a cancelled call in all but the newest version of the protocol.
+// long or malformed, and answers a cancelled call in all but the newest version of the protocol.
 type wire struct {
 	io.WriteCloser // to the client
 
 	writing sync.Mutex
+	// batches is set once the client has asked for a version of the protocol that has them. Only forward uses it.
+	batches bool
 
 	mu sync.Mutex
 	// cancelled has an entry for each call that the SDK has yet to answer.
@@ -38,10 +42,9 @@ func (w *wire) forward(to io.Writer, from io.Reader) error {
 		line, tooLong, readErr := readMessage(lines)
 		var err error
 		if tooLong {
-			err = w.refuse(line)
-		} else {
-			w.note(line)
-			_, err = to.Write(line)
+			err = w.refuse(line, fmt.Errorf("the message is longer than %d MiB, so nothing was done: put large data in a file", maxCall>>20))
+		} else if line = bytes.Trim(line, " \t\r\n"); len(line) > 0 {
+			err = w.pass(to, line)
 		}
 		if readErr != nil || err != nil {
 			if errors.Is(readErr, io.EOF) {
@@ -99,32 +102,90 @@ func (o *outline) add(p []byte) {
 	}
 }
 
-// refuse answers a message that was too long, unless it asked for no answer.
-func (w *wire) refuse(outline []byte) error {
-	refusal := &jsonrpc.Response{Error: &jsonrpc.Error{
-		Code:    jsonrpc.CodeInvalidRequest,
-		Message: fmt.Sprintf("the message is longer than %d MiB, so nothing was done: put large data in a file", maxCall>>20),
-	}}
-	if message, err := jsonrpc.DecodeMessage(outline); err == nil {
-		request, ok := message.(*jsonrpc.Request)
-		if !ok || !request.IsCall() {
+// pass hands a line to the SDK, or refuses it.
+func (w *wire) pass(to io.Writer, line []byte) error {
+	messages, batch, err := decodeLine(line)
+	if err == nil && batch {
+		err = w.checkBatch(messages)
+	}
+	if err != nil {
+		return w.refuse(line, fmt.Errorf("the line is not a JSON-RPC message, so nothing was done: %w", err))
+	}
+	for _, message := range messages {
+		if request, ok := message.(*jsonrpc.Request); ok {
+			w.note(request)
+		}
+	}
+	_, err = to.Write(append(line, '\n'))
+	return err
+}
+
+func decodeLine(line []byte) (messages []jsonrpc.Message, batch bool, err error) {
+	parts := []json.RawMessage{nil}
+	if batch = bytes.HasPrefix(line, []byte("[")); batch {
+		err = json.Unmarshal(line, &parts)
+	} else {
+		err = json.Unmarshal(line, &parts[0])
+	}
+	for i := 0; i < len(parts) && err == nil; i++ {
+		messages = append(messages, nil)
+		messages[i], err = jsonrpc.DecodeMessage(parts[i])
+	}
+	return messages, batch, err
+}
+
+func (w *wire) checkBatch(messages []jsonrpc.Message) error {
+	if !w.batches {
+		return errors.New("this version of the protocol has no batches")
+	} else if len(messages) == 0 {
+		return errors.New("the batch is empty")
+	}
+	w.mu.Lock()
+	used := maps.Clone(w.cancelled)
+	w.mu.Unlock()
+	for _, message := range messages {
+		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+			if _, taken := used[request.ID]; taken {
+				return fmt.Errorf("the id %v is in use", request.ID.Raw())
+			}
+			used[request.ID] = false
+		}
+	}
+	return nil
+}
+
+// refuse answers a line with an error, unless it is a message that asks for no answer.
+func (w *wire) refuse(line []byte, why error) error {
+	if message, err := jsonrpc.DecodeMessage(line); err == nil && json.Valid(line) {
+		if request, ok := message.(*jsonrpc.Request); !ok || !request.IsCall() {
 			return nil
 		}
-		refusal.ID = request.ID
 	}
-	data, err := jsonrpc.EncodeMessage(refusal)
+	// The SDK cannot write an id of null, which stands for one that could not be read.
+	var refusal struct {
+		Version string          `json:"jsonrpc"`
+		ID      json.RawMessage `json:"id"`
+		Error   jsonrpc.Error   `json:"error"`
+	}
+	refusal.Version, refusal.Error = "2.0", jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: abridged(why.Error(), maxMessage)}
+	var call struct{ ID json.RawMessage }
+	if json.Unmarshal(line, &call) == nil {
+		refusal.ID = call.ID
+	} else if !json.Valid(line) {
+		refusal.Error.Code = jsonrpc.CodeParseError
+	}
+	data, err := json.Marshal(refusal)
 	if err == nil {
 		_, err = w.send(append(data, '\n'))
 	}
 	return err
 }
 
-// note keeps track of calls and their cancellation.
-func (w *wire) note(line []byte) {
-	message, _ := jsonrpc.DecodeMessage(line) // what is amiss is for the SDK to say
-	request, ok := message.(*jsonrpc.Request)
-	if !ok {
-		return
+// note keeps track of the protocol's version, and of calls and their cancellation.
+func (w *wire) note(request *jsonrpc.Request) {
+	var greeting struct{ ProtocolVersion string }
+	if request.Method == "initialize" && json.Unmarshal(request.Params, &greeting) == nil {
+		w.batches = greeting.ProtocolVersion == "2024-11-05" || greeting.ProtocolVersion == "2025-03-26"
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -139,17 +200,20 @@ func (w *wire) note(line []byte) {
 	}
 }
 
-// Write takes one message of the SDK's.
+// Write takes one line of the SDK's.
 func (w *wire) Write(line []byte) (int, error) {
-	message, _ := jsonrpc.DecodeMessage(line)
-	if response, ok := message.(*jsonrpc.Response); ok {
-		w.mu.Lock()
-		unwanted := w.cancelled[response.ID]
-		delete(w.cancelled, response.ID)
-		w.mu.Unlock()
-		if unwanted {
-			return len(line), nil
+	messages, batch, _ := decodeLine(line)
+	unwanted := false
+	w.mu.Lock()
+	for _, message := range messages {
+		if response, ok := message.(*jsonrpc.Response); ok {
+			unwanted = w.cancelled[response.ID] && !batch
+			delete(w.cancelled, response.ID)
 		}
+	}
+	w.mu.Unlock()
+	if unwanted {
+		return len(line), nil
 	}
 	return w.send(line)
 }
