@@ -28,6 +28,32 @@ func TestMakesFlagsGoWithOneRun(t *testing.T) {
 	}
 }
 
+func TestWhatAMakefileExportsGoesWithOneRun(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			sb := newShellSandbox(t, shell)
+			sb.setenv("LEVEL=mine")
+			require.NoError(t, os.Chmod(sb.write("tools/own-tool", "#!/bin/sh\necho $STAGE $LEVEL $INLINE"), 0o755))
+			sb.write("Makefile", `export PATH := $(CURDIR)/tools:$(PATH)
+export LEVEL = theirs
+prod: export STAGE = prod
+dev: export STAGE = dev
+prod:
+	@$(MAKE) -s inner
+dev inner:
+	@INLINE=$@ berth run -- own-tool; true
+`)
+			assert.Equal(t, "prod theirs inner", sb.tool("make", "prod"))
+			assert.Equal(t, "dev theirs dev", sb.tool("make", "dev"))
+			after := sb.ok("run", "--", "env")
+			assert.NotRegexp(t, "STAGE|INLINE|/tools|MAKE", after)
+			assert.Contains(t, after, "LEVEL=mine")
+		})
+	}
+}
+
 func TestAPackageScriptsPathGoesWithOneRun(t *testing.T) {
 	t.Parallel()
 	for _, shell := range []string{"bash", "zsh", "fish", "dash"} {

@@ -14,6 +14,7 @@ import (
 
 	"berth/internal/daemon"
 	"berth/internal/envvar"
+	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/limits"
 	"berth/internal/proto"
@@ -50,7 +51,7 @@ func New(paths daemon.Paths) *Client { return &Client{paths: paths} }
 // deleted it is left empty, which is an error unless the key's own is absolute.
 func Locate(key proto.Key) (proto.Key, error) {
 	dir, err := syscall.Getwd()
-	key.CallerDir, key.Vars = store.Text(dir), store.Texts(limits.Environ())
+	key.CallerDir, key.Vars = store.Text(dir), store.Texts(environ.NoteMakeChanges(limits.Environ()))
 	if err != nil && !filepath.IsAbs(string(key.Dir)) {
 		return key, fault.New(fault.BadDirectory, "the current directory is gone or cannot be read").
 			WithHint("Change to another one, or give --cwd an absolute path.")

@@ -87,9 +87,11 @@ func SplitInvocation(vars []string) (lasting []string, once Invocation) {
 			once.Set = append(once.Set, entry)
 		}
 	}
+	kept.undoMakeChanges(&once)
 	if all.hasAny(packageSigns) {
-		once.Path = packagePath(all)
-		kept.dropPath(once.Path...)
+		dirs := packagePath(kept.path(), all)
+		kept.dropPath(dirs...)
+		once.Path = append(once.Path, dirs...)
 	}
 	return kept, once
 }
@@ -127,8 +129,8 @@ func withoutJobServer(flags string) string {
 }
 
 // packagePath gives the folders that npm, yarn, pnpm or bun have put in PATH for a package's script.
-func packagePath(v variables) (dirs []string) {
-	for _, dir := range v.path() {
+func packagePath(path []string, v variables) (dirs []string) {
+	for _, dir := range path {
 		dir = filepath.Clean(dir)
 		name := filepath.Base(dir)
 		if strings.HasSuffix(dir, "/node_modules/.bin") || name == "node-gyp-bin" || strings.HasPrefix(name, "yarn--") || dir == v.get("BERRY_BIN_FOLDER") {
