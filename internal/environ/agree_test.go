@@ -51,6 +51,21 @@ exclude = ["packages/no", "deep/*"]`)
 	}
 }
 
+func TestAWorkspaceThatCannotBeReadStopsAuto(t *testing.T) {
+	s := parallelSite(t)
+	root := s.write("pyproject.toml", "[tool.uv.workspace]\nmembers = 'app\n")
+	s.venv(".venv")
+	s.write("app/pyproject.toml", "")
+	leftover := s.venv("app/.venv")
+	assert.Equal(t, leftover, s.auto("app"), "without uv.lock the file may have nothing to do with uv")
+	s.write("uv.lock", "")
+	assert.Equal(t, s.path(".venv"), s.auto(""), "the root's own environment does not depend on it")
+	s.dir = s.path("app")
+	s.refuses("auto", root+":2")
+	s.write("uv.lock", "")
+	assert.Equal(t, leftover, s.auto(""), "a member has no lock file of its own")
+}
+
 func TestAWorkspacesCheckedInVenvIsPassedOverInASubmodule(t *testing.T) {
 	s := parallelSite(t)
 	s.write("pyproject.toml", "tool.uv.workspace.members = ['sub']")

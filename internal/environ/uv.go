@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"berth/internal/fault"
 )
 
 // findUV looks where uv keeps a project's environment: in the .venv of its workspace's root, or
@@ -15,8 +17,10 @@ func findUV(dir string, v variables) (sighting, bool) {
 		return sighting{}, false
 	}
 	s := sighting{source: dir + "/uv.lock"}
-	root, member := uvWorkspaceOf(dir)
-	if member {
+	root, member, err := uvWorkspaceOf(dir)
+	if err != nil {
+		return sighting{source: filepath.Join(root, "pyproject.toml"), kind: UV, err: err}, true
+	} else if member {
 		s.source = filepath.Join(root, "pyproject.toml")
 		// A member may be a submodule, and the root's environment is the outer repository's.
 		_, s.repository = projectDirs(root, v)
@@ -45,26 +49,29 @@ type uvManifest struct {
 }
 
 // uvWorkspaceOf gives the root of the workspace of which the project in dir is a member. Only the
-// nearest pyproject.toml above it can claim it. One that cannot be read claims nothing, since it
-// may have nothing to do with uv or with this project.
-func uvWorkspaceOf(dir string) (root string, member bool) {
+// nearest pyproject.toml above it can claim it. One that cannot be read is an error only where the
+// lock files speak for a workspace, since it may have nothing to do with uv or with this project.
+func uvWorkspaceOf(dir string) (root string, member bool, _ error) {
 	for root = dir; root == dir || !exists(root+"/pyproject.toml"); root = filepath.Dir(root) {
 		if root == "/" {
-			return "", false
+			return "", false, nil
 		}
 	}
 	var outer, own uvManifest
-	if readTOML(root+"/pyproject.toml", &outer) != nil || outer.Tool.UV.Workspace == nil {
-		return "", false
+	err := readTOML(root+"/pyproject.toml", &outer)
+	if err != nil && exists(root+"/uv.lock") && !exists(dir+"/uv.lock") {
+		return root, false, fault.New(fault.BadEnvironment, "cannot find uv's environment: %v", err)
+	} else if err != nil || outer.Tool.UV.Workspace == nil {
+		return "", false, nil
 	}
 	_ = readTOML(dir+"/pyproject.toml", &own) // a member stays one while its file is being edited
 	if uv := own.Tool.UV; uv.Workspace != nil || uv.Managed != nil && !*uv.Managed {
-		return "", false
+		return "", false, nil
 	}
 	below, _ := filepath.Rel(root, dir)
 	workspace := outer.Tool.UV.Workspace
 	// uv lets a * reach across folders in exclude, but not in members.
-	return root, matchesGlob(workspace.Members, "[^/]", below) && !matchesGlob(workspace.Exclude, ".", below)
+	return root, matchesGlob(workspace.Members, "[^/]", below) && !matchesGlob(workspace.Exclude, ".", below), nil
 }
 
 // matchesGlob reports whether one of the globs, whose * and ? stand for wild, matches a path.
