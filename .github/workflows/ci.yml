@@ -39,6 +39,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: brew install direnv fish fzf htop neovim pipenv poetry tmux uv
+      - run: brew install direnv fish fzf htop neovim pipenv poetry screen tmux uv
       # Some tests need programs that only Linux has, and may skip only outside CI.
       - run: CI=false go test -count=1 -timeout=30m ./...
