@@ -188,14 +188,23 @@ func (b *bar) window(offset int, labels []pieces, room int) pieces {
 	if !fits(from, to) {
 		return labels[current].cut(room)
 	}
-	unshown := b.state.attention
-	for i := from; i < to; i++ {
-		if b.tabs[offset+i].Status.Attention {
-			unshown--
+	left, right := needy(b.tabs[:offset+from]), needy(b.tabs[offset+to:])
+	// Of tabs too far away to be among b.tabs, the side is not known.
+	if far := b.state.attention - needy(b.tabs); b.tabs[len(b.tabs)-1].Index+1 < b.state.Tabs {
+		right += far
+	} else {
+		left += far
+	}
+	return slices.Concat(counter(base+from, left > 0), slices.Concat(labels[from:to]...), counter(b.state.Tabs-base-to, right > 0))
+}
+
+func needy(tabs []workspace.Tab) (count int) {
+	for i := range tabs {
+		if tabs[i].Status.Attention {
+			count++
 		}
 	}
-	before, after := base+from, b.state.Tabs-base-to
-	return slices.Concat(counter(before, unshown > 0 && after == 0), slices.Concat(labels[from:to]...), counter(after, unshown > 0))
+	return count
 }
 
 func counterWidth(tabs int) int {

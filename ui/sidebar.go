@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,6 +85,11 @@ func (s *sidebar) find(id rowID) int {
 
 func (s *sidebar) scroll(rows int) { s.top, s.stale = s.top+rows, true }
 
+func (s *sidebar) inView(id rowID) bool {
+	row, _ := s.rowAt(s.find(id) - s.top)
+	return row != nil
+}
+
 // reveal scrolls to an item, clear of the lines that count what is out of view.
 func (s *sidebar) reveal(id rowID) {
 	first := s.find(id)
@@ -103,12 +109,15 @@ func (s *sidebar) draw(state sidebarState, sessions []workspace.SessionOutline, 
 		return s.layer
 	}
 	before := s.state
+	followed := s.inView(cmp.Or(before.selected, before.current))
 	s.state, s.stale = state, false
 	s.list(sessions, branchOf)
 	if state.selected != (rowID{}) && (state.selected != before.selected || state.at != before.at) {
 		s.reveal(state.selected)
 	} else if state.current != before.current || state.at != before.at {
 		s.reveal(state.current)
+	} else if lit := cmp.Or(state.selected, state.current); followed && !s.inView(lit) {
+		s.reveal(lit) // rows have come or gone above it
 	}
 	s.top = max(min(s.top, len(s.rows)-s.height()), 0)
 

@@ -67,6 +67,23 @@ func TestEveryRowOfTheSidebarIsExactlyAsWide(t *testing.T) {
 	}
 }
 
+func TestTheCurrentTabStaysInViewAsRowsAreAddedAboveIt(t *testing.T) {
+	sessions := []workspace.SessionOutline{sessionOf(1, "api", make([]time.Time, 9)...), sessionOf(2, "web", make([]time.Time, 3)...)}
+	sessions[1].Tabs[0].Title = "current"
+	var s sidebar
+	state := sidebarOf(24, 10)
+	state.current = rowID{2, 200}
+	require.Contains(t, s.draw(state, sessions, noBranch, time.Now()).Text, "current")
+	longBranch := func(string) string { return "a-branch-that-takes-a-row" }
+	state.checkouts++
+	assert.Contains(t, s.draw(state, sessions, longBranch, time.Now()).Text, "current")
+
+	s.scroll(-6)
+	require.NotContains(t, s.draw(state, sessions, longBranch, time.Now()).Text, "current")
+	state.checkouts++
+	assert.NotContains(t, s.draw(state, sessions, noBranch, time.Now()).Text, "current", "a person has scrolled away")
+}
+
 func TestALongBranchGoesBelowItsSession(t *testing.T) {
 	var s sidebar
 	drawn := s.draw(sidebarOf(20, 2), []workspace.SessionOutline{sessionOf(1, "storefront", time.Time{})}, func(string) string { return "fix/login" }, time.Now())
@@ -88,5 +105,19 @@ func TestAnEchoReachesNeitherTheSidebarNorTheOtherTabs(t *testing.T) {
 			return
 		}
 		require.True(t, time.Now().Before(deadline))
+	}
+}
+
+func TestTheBarMarksTheSideOnWhichATabNeedsAttention(t *testing.T) {
+	for needy, want := range map[int]string{0: `\+\d+!.*\+\d+ `, 29: `\+\d+ .*\+\d+!`} {
+		tabs := make([]workspace.Tab, 30)
+		for i := range tabs {
+			tabs[i] = workspace.Tab{Index: i, Title: "tab", Status: workspace.Status{Attention: i == needy}}
+		}
+		state := barState{theme: basicTheme(false), formats: barOf(t, ""), focus: tabs[15], attention: 1}
+		state.Tabs, state.Width = len(tabs), 80
+		b := newBar(nil, nil)
+		b.draw(state, tabs, noBranch, time.Now())
+		assert.Regexp(t, want, b.shown.String())
 	}
 }
