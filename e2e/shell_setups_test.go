@@ -73,7 +73,7 @@ blehook() { declare -g "$1"; }
 blehook/eval-after-load() { on_load+=$2$'\n'; }
 bind() { :; }
 edit() {
-	loaded=1; eval "$on_load"
+	loaded=1; eval "$on_load"; trap : INT
 	printf 'ready> '
 	while stty -icanon -echo; IFS= read -rN1 key; do
 		case $key in $'\036') ble/widget/$widget ;; $'\n') accepted=1 ;; *) _ble_edit_str+=$key _ble_edit_ind=${#_ble_edit_str} ;; esac
@@ -107,6 +107,11 @@ func TestALineEditorInPlaceOfReadlineTakesRuns(t *testing.T) {
 	sb.eventually("the half-typed line has come back", func() bool { return sb.read(sb.home+"/line") == "touch half\n" })
 	sb.ok("send", "t1", "--enter", "")
 	sb.waitFile("half")
+
+	reading := sb.run("--no-wait", "-c", "kept=yes; read -r line")
+	sb.ok("wait", "t1", "--status", "blocked")
+	sb.ok("cancel", reading.ID)
+	sb.expectRun(0, "yes\n", "-c", "echo $kept")
 }
 
 func TestSetEAfterATimeoutKeepsTheShell(t *testing.T) {

@@ -16,7 +16,12 @@ __berth_ble_prompt() {
 	if [[ ! ${__berth_ble_bound-} ]]; then
 		__berth_ble_bound=1
 		# ble.sh must get to the end of its own code, and its trap drops only the command.
-		__berth_unwind() { \kill -s INT $$; \:; }
+		__berth_unwind() {
+			# bash goes back into a read after a trap. The run's file puts the input back when the line ends.
+			if [[ $BASH_COMMAND == 'builtin read'* || $BASH_COMMAND == read || $BASH_COMMAND == 'read '* ]]; then 'exec' </dev/null; fi
+			\kill -s INT $$
+			\:
+		}
 		blehook PREEXEC+=__berth_ble_exec
 		blehook POSTEXEC+=__berth_ble_end
 		# A keymap that has a binding before ble.sh has loaded it is never loaded.
