@@ -25,6 +25,8 @@ func TestWaitForATextInARun(t *testing.T) {
 	assert.Equal(t, 124, sb.berth("wait", id, "--text", `port \d`, "--since", "6", "--timeout", "0").code)
 	sb.ok("send", "t1", "--enter", "")
 	assert.Equal(t, "port 3\n", sb.ok("wait", id, "--text", `port \d`, "--since", "6"), "an unfinished line counts")
+	missed := decode[found](t, sb.berth("wait", id, "--text", `port \d`, "--since", "13", "--timeout", "0", "--json").stdout)
+	assert.EqualValues(t, 13, missed.Offset, "going on from an earlier offset would find port 3 again")
 
 	agent := sb.mcp()
 	assert.Equal(t, "port 3", agent.call("wait", `{"run":"`+id+`","text":"port \\d","since":6}`).Match)

@@ -51,6 +51,9 @@ func TestEveryRunIsToldOfABlockedEnvrc(t *testing.T) {
 			}
 			assert.Len(t, warnings(), 1)
 			assert.Contains(t, sub.mcp().text("run", `{"command":"true"}`, false), `"warnings":["`+envrc+" is blocked")
+			server := sub.berth("wait", sub.id("run", "--no-wait", "--", "echo", "up"), "--text", "up", "--json")
+			assert.Contains(t, server.stderr, envrc+" is blocked", "a caller that did not wait hears of it when it does")
+			assert.Len(t, decode[warned](t, server.stdout).Warnings, 1)
 			sb.tool("direnv", "allow")
 			assert.Empty(t, warnings())
 			assert.Equal(t, "set", sub.id("run", "--", "printenv", "X"))

@@ -51,7 +51,7 @@ func (r *Run) WaitText(ctx context.Context, pattern *regexp.Regexp, since int64)
 		case <-written:
 		case <-r.done:
 		case <-ctx.Done():
-			return "", size, ctx.Err()
+			return "", max(size, since), ctx.Err() // since may be in an unfinished line
 		}
 	}
 }

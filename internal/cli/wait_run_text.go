@@ -14,10 +14,11 @@ import (
 // runTextReport is the JSON of `berth wait RUN --text`.
 type runTextReport struct {
 	textReport
-	Run      string `json:"run"`
-	Offset   int64  `json:"offset"`
-	ExitCode *int   `json:"exit_code"`
-	Output   string `json:"output"`
+	Run      string   `json:"run"`
+	Offset   int64    `json:"offset"`
+	ExitCode *int     `json:"exit_code"`
+	Output   string   `json:"output"`
+	Warnings []string `json:"warnings"`
 }
 
 func (o *waitOptions) waitForRunText(ctx context.Context, in *invocation, deadline time.Time) error {
@@ -34,7 +35,7 @@ func (o *waitOptions) waitForRunText(ctx context.Context, in *invocation, deadli
 	switch {
 	case in.json:
 		text := textReport{Terminal: reply.Run.Terminal, Match: string(reply.Match), Failure: proto.FailureOf(fault.From(err))}
-		err = printJSON(runTextReport{text, in.args[0], reply.End, reply.Run.ExitCode, string(reply.LastLines)})
+		err = printJSON(runTextReport{text, in.args[0], reply.End, reply.Run.ExitCode, string(reply.LastLines), append([]string{}, reply.Run.Warnings...)})
 	case err != nil:
 		if reply.LastLines != "" {
 			fmt.Fprint(os.Stderr, printableLines(string(reply.LastLines)))

@@ -23,5 +23,8 @@ func (c *Client) WaitRunText(ctx context.Context, request proto.RunTextRequest) 
 	}
 	request.Inside = c.Inside()
 	request.Inside.Group = syscall.Getpgrp()
-	return Call(ctx, c, proto.WaitRunText, request)
+	heedful, warned := c.heeding()
+	reply, err := Call(ctx, heedful, proto.WaitRunText, request)
+	reply.Run.Warnings = warned.with(reply.Run.Warnings)
+	return reply, err
 }
