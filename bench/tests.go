@@ -32,6 +32,7 @@ var tests = []test{
 	{"race", isBerth, func(s *session, record recorder) error {
 		return coldRace(s, 50, prefixed("50 racing runs with no server up, ", record))
 	}},
+	{"services", isBerth, manyServices},
 	{"pipe", isBerth, launched(pipeSpeed)},
 	// The two that take calls also share their copy-mode keys.
 	{"search", takesCalls, func(s *session, record recorder) error {

@@ -80,7 +80,8 @@ func TestMCPDescribesItsTools(t *testing.T) {
 		require.NoError(t, err)
 		assert.NotContains(t, string(schema), `"null"`)
 	}
-	assert.Equal(t, map[string]bool{"run": false, "wait": true, "send": false, "capture": true, "list": true, "tree": true, "do": false, "cancel": false, "close": false}, readOnly)
+	assert.Equal(t, map[string]bool{"run": false, "wait": true, "send": false, "capture": true, "list": true, "tree": true, "do": false, "cancel": false, "close": false,
+		"up": false, "down": false, "restart": false, "ps": true, "logs": true}, readOnly)
 	assert.JSONEq(t, `{"terminals":[],"runs":[]}`, agent.text("list", `{}`, false))
 	require.NoError(t, agent.session.Close(), "it exits with 0 at the end of its input")
 	assert.Empty(t, sb.processes())

@@ -87,6 +87,7 @@ func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 	}).Position != position
 	if a != nil {
 		t.noteActivity(a, nil)
+		a.run.noteKeys(keys)
 	}
 	if moved {
 		t.queue.setExit(nil)

@@ -41,7 +41,7 @@ func (t *Terminal) inline(q Request) (Ticket, error) {
 	}
 	activation.Path = slices.Concat(q.invocation.Path, activation.Path)
 	dir := cmp.Or(q.StartDir, q.Dir)
-	vars := q.applyTo(envvar.Set(envvar.Unset(activation.Apply(q.Vars), limits.Variable), "PWD", dir))
+	vars := q.applyTo(envvar.Set(envvar.Unset(overlay(activation.Apply(q.Vars), t.sharedVars()...), limits.Variable), "PWD", dir))
 	return Ticket{Inline: &Inline{Dir: dir, Vars: vars, Shell: t.program.path, Terminal: t.id}}, nil
 }
 

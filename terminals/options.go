@@ -28,6 +28,8 @@ type Options struct {
 	Log      *slog.Logger
 	// Extras, if set, is asked as each process starts on this machine. It is given the Spec's ExtraVars.
 	Extras func(id ID, own []string) Extras
+	// RunVars, if set, gives NAME=value entries for each run in a directory of this machine. It must not block.
+	RunVars func(dir string) []string
 	// DropScreens makes Recover leave the saved screens out, for a server that keeps crashing.
 	DropScreens bool
 }

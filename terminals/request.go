@@ -174,7 +174,7 @@ func (r *Run) vars() []string {
 	if r.internal() {
 		return nil
 	}
-	return r.request.applyTo([]string{"BERTH_RUN=" + r.id.String()})
+	return r.request.applyTo(overlay(r.terminal.Load().sharedVars(), "BERTH_RUN="+r.id.String()))
 }
 
 func (q Request) applyTo(vars []string) []string {

@@ -105,6 +105,8 @@ type Place struct {
 	Split  Split
 	// Session names the session for a new tab, which is made if there is none.
 	Session string
+	// Project is the root of the project whose session that is otherwise, if not the directory's own.
+	Project string
 }
 
 // Split is the side on which a new pane appears.

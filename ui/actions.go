@@ -52,7 +52,7 @@ func (m *Model) serve(request workspace.Request) {
 }
 
 func (m *Model) server() command.Server {
-	return command.Server{Workspace: m.opts.Workspace, Manager: m.opts.Manager, Envs: m.opts.Envs, Prefix: m.config.Keymap.Prefix()}
+	return command.Server{Workspace: m.opts.Workspace, Services: m.opts.Services, Manager: m.opts.Manager, Envs: m.opts.Envs, Prefix: m.config.Keymap.Prefix()}
 }
 
 func (m *Model) caller(screen command.Screen) command.Caller {

@@ -18,6 +18,7 @@ import (
 	"berth/internal/input"
 	"berth/internal/jobs"
 	"berth/internal/paint"
+	"berth/internal/project/services"
 	"berth/internal/vt"
 	"berth/internal/workspace"
 	"berth/keymap"
@@ -45,6 +46,8 @@ type Options struct {
 	Unaccepted func(dir, home string) bool
 	// Jobs may be nil.
 	Jobs *jobs.Scheduler
+	// Services is nil where there are none.
+	Services *services.Supervisor
 	// Hooks runs the lines of keys. It may be nil if no key has one.
 	Hooks *hooks.Runner
 

@@ -53,7 +53,10 @@ func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string
 		s.roots = append(s.roots, session.Root)
 		s.addSession(session, folded, branchOf(session.Root))
 		for i := 0; i < len(session.Tabs) && !folded; i++ {
-			s.addTab(session.ID, &session.Tabs[i])
+			s.addTab(session, &session.Tabs[i])
+		}
+		if !folded {
+			s.addServices(session)
 		}
 		if kin(i-1) || kin(i+1) {
 			bracket(s.rows[first:])
@@ -113,8 +116,9 @@ func (s *sidebar) addSession(session *workspace.SessionOutline, folded bool, bra
 	}
 }
 
-func (s *sidebar) addTab(in workspace.SessionID, tab *workspace.Tab) {
-	row := sidebarRow{id: rowID{in, tab.ID}, leadsTo: tab.Focus, status: &tab.Status}
+func (s *sidebar) addTab(in *workspace.SessionOutline, tab *workspace.Tab) {
+	service := serviceOf(in, tab)
+	row := sidebarRow{id: rowID{in.ID, tab.ID}, leadsTo: tab.Focus, status: &tab.Status}
 	row.draw = func(width int) line {
 		title := normal
 		if row.id == s.state.current {
@@ -122,13 +126,19 @@ func (s *sidebar) addTab(in workspace.SessionID, tab *workspace.Tab) {
 		}
 		lead, detail := join(gap(2), markOf(tab.Status), text(muted, " "+strconv.Itoa(tab.Index+1)+" ")), line(nil)
 		width -= lead.width()
+		if service != nil {
+			return join(lead, besideState(text(title, tab.Title), service, width))
+		}
 		if program := cmp.Or(tab.Status.Report.App, tab.Program); program != "" && program != tab.Title {
 			detail = text(muted, " "+program).cut(max(width/2, width-text(title, tab.Title).width()))
 		}
 		return join(lead, text(title, tab.Title).cut(width-detail.width()), detail)
 	}
 	s.rows = append(s.rows, row)
-	s.addMessage(sidebarRow{id: row.id, leadsTo: row.leadsTo, follows: true}, tab.Status.Report)
+	// That a service's run is working, or how it ended, is said by its state.
+	if report := tab.Status.Report; service == nil || report.Source != terminals.FromRun || report.State == vt.Blocked {
+		s.addMessage(sidebarRow{id: row.id, leadsTo: row.leadsTo, follows: true}, report)
+	}
 }
 
 // addMessage says what a tab's program reports. What it asks of the person may take two rows.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"berth/internal/daemon"
-	"berth/internal/envvar"
 	"berth/internal/environ"
+	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/limits"
 	"berth/internal/proto"

@@ -7,6 +7,7 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/input"
+	"berth/internal/project/services"
 	"berth/internal/vt"
 	"berth/internal/workspace"
 	"berth/keymap"
@@ -18,6 +19,7 @@ type Server struct {
 	Workspace *workspace.Workspace
 	Manager   *terminals.Manager
 	Envs      *environ.Resolver
+	Services  *services.Supervisor
 	Prefix    keymap.Key
 }
 

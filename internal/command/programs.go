@@ -48,6 +48,9 @@ const respawnPatience = time.Minute
 func respawn(c *Call) error {
 	t := c.Pane.Terminal
 	how := terminals.Respawn{Command: commandArg.in(c), Shell: shellArg.in(c), Dir: againArg.in(c), Force: forceArg.in(c)}
+	if c.inService() && !how.Shell && how.Command == nil && how.Dir == "" {
+		return restartService(c)
+	}
 	if how.Shell && how.Command != nil {
 		return c.action.usageError("--shell and a command exclude each other")
 	}

@@ -24,6 +24,8 @@ const (
 	Ambiguous      Code = "ambiguous_target"
 	NoRun          Code = "no_such_run"
 	NoJob          Code = "no_such_job"
+	NoService      Code = "no_such_service"
+	ServiceFailed  Code = "service_failed"
 	JobExists      Code = "job_exists"
 	SessionExists  Code = "session_exists"
 	NoServer       Code = "no_server"

@@ -61,6 +61,7 @@ func Serve(ctx context.Context, c *client.Client) error {
 	add(server, &sdk.Tool{Name: "do", Title: "Arrange tabs and panes", Description: doDescription()}, t.do)
 	add(server, &sdk.Tool{Name: "cancel", Title: "Cancel a run", Description: cancelDescription, Annotations: ends}, t.cancel)
 	add(server, &sdk.Tool{Name: "close", Title: "Close a terminal", Description: closeDescription, Annotations: ends}, t.close)
+	t.addServiceTools(server, reads, ends)
 	// A signal ends the session as a hang-up does, so that the calls in progress cancel their commands.
 	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()

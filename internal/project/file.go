@@ -51,7 +51,9 @@ type Service struct {
 	Cwd  string            `json:"cwd,omitzero"`
 	Env  string            `json:"env,omitzero"`
 	Vars map[string]string `json:"vars,omitempty"`
-	Port Port              `json:"port,omitzero"`
+	// Verbatim says that Vars name no ports, since they come from a file of variables.
+	Verbatim bool `json:"verbatim,omitzero"`
+	Port     Port `json:"port,omitzero"`
 	// After names services of the same file, and leads round no circle.
 	After []string `json:"after,omitempty"`
 	// Once makes it a task, which is ready when it has exited with 0.
@@ -60,7 +62,7 @@ type Service struct {
 	Restart Restart `json:"restart,omitzero"`
 }
 
-// Port is a number, or true for one that berth picks. The zero value is none.
+// Port is a Number, or one that berth picks, which is then the Number if that is free. The zero value is none.
 type Port struct {
 	Picked bool `json:"picked,omitzero"`
 	Number int  `json:"number,omitzero"`

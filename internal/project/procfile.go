@@ -65,7 +65,7 @@ func LoadProcfile(path string, vars []string) (File, error) {
 	for i := range services {
 		s := &services[i]
 		s.Port, s.Vars = Port{Picked: given == "", Number: int(first) + i*portStep}, maps.Clone(set)
-		s.Vars["PS"] = s.Name + ".1"
+		s.Vars["PS"], s.Verbatim = s.Name+".1", true
 	}
 	return File{Path: path, Services: services}, nil
 }

@@ -27,6 +27,7 @@ const (
 	EventRunStarted     EventKind = "run_started"
 	EventRunWaiting     EventKind = "run_waiting_for_input"
 	EventRunFinished    EventKind = "run_finished"
+	EventServiceChanged EventKind = "service_changed"
 	EventStatusChanged  EventKind = "status_changed"
 	EventTitleChanged   EventKind = "title_changed"
 	EventBell           EventKind = "bell"
@@ -70,6 +71,8 @@ type Event struct {
 	ExitCode  *int          `json:"exit_code,omitzero"`
 	Error     string        `json:"error,omitzero"`
 	ErrorCode fault.Code    `json:"error_code,omitzero"`
+	// ServiceState is that of the service called Name, of the project at Cwd.
+	ServiceState string `json:"service_state,omitzero"`
 	// Session and Tab are ids. Client tells apart the attached clients of one server.
 	Session string     `json:"session,omitzero"`
 	Tab     string     `json:"tab,omitzero"`

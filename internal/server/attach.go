@@ -53,7 +53,7 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 	vars := store.Strings(request.Key.Vars)
 	s.manager.Follow(vars)
 	a := newAttachment(outer, vars, ui.Options{
-		Workspace: s.workspace, Manager: s.manager, Config: s.config, Envs: s.envs, Jobs: s.jobs, Unaccepted: s.trust().Awaits, Hooks: s.hooks.Runner,
+		Workspace: s.workspace, Manager: s.manager, Config: s.config, Envs: s.envs, Jobs: s.jobs, Services: s.services, Unaccepted: s.trust().Awaits, Hooks: s.hooks.Runner,
 		Socket: s.paths.Socket, Terminal: start, Vars: vars, Dir: string(request.Key.CallerDir),
 		Peer: workspace.Peer{PID: daemon.PeerPID(c.socket), TTY: proc.TTYName(file), Term: envvar.Get(vars, "TERM"), Since: time.Now()},
 	})

@@ -45,5 +45,3 @@ func (s *Server) serveSurvey(_ context.Context, _ *caller, request proto.SurveyR
 	reply.Tabs, err = s.tabs.Describe(survey)
 	return reply, err
 }
-
-func (s *Server) serviceTerminals(string) map[string]terminals.ID { return nil }

@@ -51,7 +51,7 @@ func (s *Server) serveDo(ctx context.Context, c *caller, request proto.DoRequest
 	starts := watchStarts(s.manager)
 	defer starts.stop()
 	config := s.config.Get()
-	result, err := command.Server{Workspace: s.workspace, Manager: s.manager, Envs: s.envs, Prefix: config.Keymap.Prefix()}.Do(ctx, invocation, from)
+	result, err := command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs, Prefix: config.Keymap.Prefix()}.Do(ctx, invocation, from)
 	if err == nil && result.Made != nil {
 		if err = starts.wait(ctx, result.Made, config.StartTimeout); errors.Is(err, context.DeadlineExceeded) {
 			c.remark(fmt.Sprintf("%s has shown no prompt yet: see it with 'berth attach %[1]s'", result.Terminal))

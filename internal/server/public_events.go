@@ -3,6 +3,7 @@ package server
 import (
 	"time"
 
+	"berth/internal/project/services"
 	"berth/internal/proto"
 	"berth/internal/store"
 	"berth/internal/vt"
@@ -25,7 +26,9 @@ func (s *Server) observe(f func(proto.Event)) (cancel func()) {
 		}
 		f(event)
 	})
+	stopServices := s.services.Observe(func(root string, service services.Info) { f(serviceEvent(root, service)) })
 	return func() {
+		stopServices()
 		stopChanges()
 		stopEvents()
 	}

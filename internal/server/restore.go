@@ -49,7 +49,7 @@ func (s *Server) load() (notices []string, err error) {
 	s.keeper = client
 	s.manager, err = terminals.NewManager(terminals.Options{
 		Dir: s.paths.State, Socket: s.paths.Socket, Version: version.String(),
-		Starter: s.keeper, Envs: s.envs, Settings: s.settings, Log: s.log,
+		Starter: s.keeper, Envs: s.envs, Settings: s.settings, Log: s.log, RunVars: func(dir string) []string { return s.services.PortsFor(dir) },
 		Extras:      func(id terminals.ID, own []string) terminals.Extras { return s.tmux.Extras(id, own) },
 		DropScreens: s.owner.Crashes >= crashesBeforeDropping,
 	})
@@ -81,9 +81,13 @@ func (s *Server) load() (notices []string, err error) {
 		notices = append(notices, "the tabs' names and layout were lost: "+err.Error())
 	}
 	s.tabs = &tabs.Arranger{Workspace: s.workspace, Envs: s.envs, Path: filepath.Join(s.paths.State, panesFile)}
+	if err := s.openServices(len(shells) == 0); err != nil {
+		return nil, stateError(err)
+	}
+	notices = append(notices, s.services.Notices()...)
 	command.CleanUpAfterEditors(s.manager)
 	s.tmux, losses, err = tmux.Open(tmux.Host{
-		Actions: command.Server{Workspace: s.workspace, Manager: s.manager, Envs: s.envs},
+		Actions: command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs},
 		Config:  s.config, Paths: s.paths, Log: s.log, Started: began, Stop: s.stop,
 	})
 	if notices = append(notices, losses...); err != nil {

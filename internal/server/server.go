@@ -25,6 +25,7 @@ import (
 	"berth/internal/jobs"
 	"berth/internal/keeper"
 	"berth/internal/memory"
+	"berth/internal/project/services"
 	"berth/internal/project/tabs"
 	"berth/internal/tmux"
 	"berth/internal/version"
@@ -44,6 +45,7 @@ type Server struct {
 	manager   *terminals.Manager
 	workspace *workspace.Workspace
 	jobs      *jobs.Scheduler
+	services  *services.Supervisor
 	hooks     *hookFeed
 	tabs      *tabs.Arranger
 	keeper    *keeper.Client
@@ -139,6 +141,7 @@ func (s *Server) start(ctx context.Context) error {
 func (s *Server) resume() {
 	s.manager.Resume()
 	s.jobs.Resume()
+	s.services.Resume()
 	s.workspace.Resume()
 	s.saver.resume()
 	s.tmux.Resume()
@@ -169,6 +172,7 @@ func (s *Server) shutDown(keep bool, cancelHandlers func()) {
 	s.keeper.StopStarting()
 	s.hooks.close()
 	s.jobs.Close()
+	s.services.Close()
 	s.saver.finish(keep)
 	s.tmux.Close(keep)
 	s.manager.Shutdown(keep)

@@ -61,6 +61,7 @@ func (s *Server) handOver(u upgrade) bool {
 	s.attached.endAll()
 	s.tmux.Pause()
 	s.jobs.Pause()
+	s.services.Pause()
 	paused, err := s.manager.Pause()
 	if err == nil {
 		// On a full disk the successor would find less than this server knows.

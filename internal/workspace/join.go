@@ -25,6 +25,9 @@ type origin struct {
 // originOf reads the disk, so the lock must not be held.
 func (w *Workspace) originOf(spec terminals.Spec) origin {
 	home := cmp.Or(envvar.Get(spec.Vars, "HOME"), "/")
+	if spec.Place.Project != "" {
+		spec.Dir, spec.Env.Far = spec.Place.Project, nil
+	}
 	if spec.Env.Far != nil {
 		return origin{dir: home, home: home}
 	}

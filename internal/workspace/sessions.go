@@ -53,6 +53,8 @@ type SessionOutline struct {
 	Current int
 	// Clients counts those that are in it.
 	Clients int
+	// Services are those of its project, if it is that one's session.
+	Services []Service
 }
 
 // Sessions outlines every session, in order. Each one's current tab is the one that a client
@@ -63,6 +65,9 @@ func (w *Workspace) Sessions(c *Client) []SessionOutline {
 	all := make([]SessionOutline, len(w.sessions))
 	for i, s := range w.sessions {
 		all[i] = SessionOutline{Session: s.describe(), Tabs: outlineTabs(s.tabs), Current: s.tabFor(c).index}
+		if s.ofProject {
+			all[i].Services = w.services[s.root]
+		}
 		for _, client := range w.clients {
 			if client.session() == s {
 				all[i].Clients++

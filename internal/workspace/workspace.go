@@ -35,6 +35,8 @@ type Workspace struct {
 	mu sync.Mutex
 	// Each of the sessions has a tab.
 	sessions []*session
+	// services holds each project's by its root.
+	services map[string][]Service
 	panes    map[terminals.ID]*pane
 	closing  map[terminals.ID]closingPane
 	clients  []*Client
