@@ -271,20 +271,24 @@ func TestEvents(t *testing.T) {
 func TestSlowListenerIsToldWhatItMissed(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)
-	sb.open()
+	sb.open("--name", "first")
+	quick := sb.start("events")
+	quick.waitStdout(`"listening"`)
 	_, pipe := startPiped(sb, "events")
-	reader := bufio.NewReader(pipe)
+	slow := bufio.NewReader(pipe)
 	skipTo := func(event string) {
 		for text := ""; !strings.Contains(text, event); {
 			var err error
-			text, err = reader.ReadString('\n')
+			text, err = slow.ReadString('\n')
 			require.NoError(t, err)
 		}
 	}
-	// An event may come after the answer to the request that caused it. None is left after these.
+	// Both count what comes after one terminal is ready, up to its end.
+	const first = `"terminal_ready"`
 	skipTo("listening")
-	sb.ok("run", "--", "true")
-	skipTo("run_finished")
+	sb.open()
+	skipTo(`"t2"`)
+	skipTo(first)
 
 	// Each event repeats the command, so a long one soon fills all that lies before the listener.
 	const runs = 30
@@ -292,9 +296,15 @@ func TestSlowListenerIsToldWhatItMissed(t *testing.T) {
 	for range runs {
 		sb.ok("run", "-c", line)
 	}
+	sb.ok("close", "t2")
+	quick.waitStdout(`"terminal_closed"`)
+	heard := quick.stdout.String()
+	all := strings.Count(heard[strings.LastIndex(heard, first):strings.Index(heard, `"terminal_closed"`)], "\n")
+	require.Greater(t, all, 3*runs)
+
 	seen, missed := 0, 0
-	for seen+missed < 3*runs {
-		text, err := reader.ReadString('\n')
+	for seen+missed < all {
+		text, err := slow.ReadString('\n')
 		require.NotErrorIs(t, err, io.EOF)
 		if event := decode[eventJSON](t, text); event.Event == "missed" {
 			missed += event.Count
@@ -303,7 +313,7 @@ func TestSlowListenerIsToldWhatItMissed(t *testing.T) {
 		}
 	}
 	assert.Positive(t, missed)
-	assert.Equal(t, 3*runs, seen+missed)
+	assert.Equal(t, all, seen+missed)
 }
 
 func TestUsersTextIsPrintedAsText(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/hinshun/vt10x"
 	"github.com/stretchr/testify/assert"
+
+	"berth/internal/picture/picturetest"
 )
 
 // A liveOption is an option that a client obeys. The check runs before and after the value changes
@@ -75,6 +77,33 @@ var liveOptions = map[string]liveOption{
 	"theme": {`"dark"`, `"light"`, func(s uiScreen, changed bool) {
 		const middleGrey = 244
 		s.until("the bar's colour", func(string) bool { return changed == (s.cell(30, 0).BG > middleGrey) })
+	}},
+	"true_color": {"true", "false", func(s uiScreen, changed bool) {
+		if !changed {
+			s.send(`printf '\033[38;2;10;250;10mgreen-%s\033[m\n' 2` + "\r")
+		}
+		s.wrote(map[bool]string{false: "38;2;10;250;10", true: "38;5;46"}[changed] + "mgreen-2")
+	}},
+	"pictures": {`"blocks"` + "\ntrue_color = true", `"off"` + "\ntrue_color = true", func(s uiScreen, changed bool) {
+		if !changed {
+			s.sb.ok("run", "--", "cat", s.sb.write("picture", picturetest.Sixel(picturetest.Quarters(100, 80))))
+		}
+		s.showsQuarters(map[bool]int{false: 10, true: 0}[changed])
+	}},
+	"pane_titles": {"true", "false", func(s uiScreen, changed bool) {
+		if !changed {
+			s.sb.do("split-right --name logs")
+		}
+		showsUntilChanged("logs")(s, changed)
+	}},
+	"project_sessions": {"true", "false", func(s uiScreen, changed bool) {
+		s.sb.ok("open", "--cwd", s.sb.repository(map[bool]string{false: "api", true: "web"}[changed]))
+		s.sb.sessionsAre(map[bool]string{false: "s1 main: t1", true: "s1 main: t1 t3"}[changed], "s2 api: t2")
+	}},
+	// Each event's failures are reported once a minute, so it takes two.
+	"hook_timeout": {"'20ms'\nhooks.run_started = 'sleep 600'", "'30ms'\nhooks.run_finished = 'sleep 600'", func(s uiScreen, changed bool) {
+		s.sb.ok("run", "--", "true")
+		s.matches(`(?s)it was ended after.*` + map[bool]string{false: "20ms", true: "30ms"}[changed])
 	}},
 	"bar_position": {`"top"`, `"bottom"`, func(s uiScreen, changed bool) {
 		s.matches(map[bool]string{false: `\A main │ 1 project`, true: `^ main │ 1 project.*\z`}[changed])

@@ -26,11 +26,14 @@ func TestAnOuterTerminalThatAnswersIsToldTheMostUrgentStatus(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(s.raw.String(), "7501;state"))
 }
 
+// trueColorQuery sets a colour, draws nothing in it, and asks what the pen is.
+const trueColorQuery = "\x1b[48;2;1;2;3m\x1bP$qm\x1b\\"
+
 func TestTrueColorIsAskedForOrChosen(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t).with("COLORTERM=")
 	s := uiAttach(sb, 80, 24)
-	s.wrote("\x1b[48;2;1;2;3m\x1bP$qm\x1b\\")
+	s.wrote(trueColorQuery)
 	s.send("\x1bP1$r0;48:5:16m\x1b\\" + `printf '\033[38;2;250;10;10mred-%s\033[m\n' 1` + "\r")
 	s.wrote("38;5;196mred-1")
 	s.send("\x1bP1$r0;48:2::1:2:3m\x1b\\")

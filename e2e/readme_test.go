@@ -38,10 +38,11 @@ func TestReadmeCommandsRunAndInstallBerth(t *testing.T) {
 	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	require.NoError(t, err)
 	build, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
-	sb.setenv("GOCACHE="+build, "GOMODCACHE="+modules, "GOPROXY=off", "GOFLAGS=-buildvcs=false -ldflags=-w")
-	if raceDetector() { // for what is compiled already
-		sb.setenv("GOFLAGS=-buildvcs=false -ldflags=-w -race")
+	flags := os.Getenv("GOFLAGS") + " -buildvcs=false -ldflags=-w" // those of this build, for what is compiled already
+	if raceDetector() {
+		flags += " -race"
 	}
+	sb.setenv("GOCACHE="+build, "GOMODCACHE="+modules, "GOPROXY=off", "GOFLAGS="+flags)
 	require.Zero(t, sb.launch(sb.program("go", "telemetry", "off")).wait().code) // or it leaves a process
 	output, err := sb.program("sh", "-c", install).CombinedOutput()
 	require.NoError(t, err, "%s", output)

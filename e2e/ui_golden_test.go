@@ -114,6 +114,6 @@ func TestUISurvivesTinyScreens(t *testing.T) {
 	}
 	require.NoError(t, s.setSize(80, 24))
 	s.send(prefix + "1")
-	s.shows("├───")
+	s.shows("├─ bash ───")
 	assert.Equal(t, server, s.sb.info().PID)
 }

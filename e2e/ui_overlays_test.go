@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,12 +21,15 @@ func TestUIKeysAreDiscoverable(t *testing.T) {
 	s.send(prefix + ":spl dwn")
 	s.matches(`› split down .*ctrl\+b "`)
 	s.send("\r")
-	assert.Equal(t, "11 80", s.ask("stty size"))
+	assert.Equal(t, "10 80", s.ask("stty size"))
 
 	s.send(prefix + "?")
 	s.matches(`c +new tab`)
-	s.send(strings.Repeat("j", 20))
-	s.matches(` d +detach`)
+	assert.NotContains(t, s.text(), "detach")
+	s.until("the keys further down", func(text string) bool {
+		s.send("j")
+		return regexp.MustCompile(` d +detach`).MatchString(text)
+	})
 	s.send("G")
 	s.shows("next prompt")
 	s.send(prefix + "1")
@@ -150,7 +154,7 @@ func TestUIColours(t *testing.T) {
 		s.shows("Switch")
 		x, y := s.find("project")
 		assert.NotEqual(t, s.cell(x, y), s.cell(40, 0), "the current tab stands out")
-		return s.raw.String()
+		return strings.Replace(s.raw.String(), trueColorQuery, "", 1)
 	}
 	indexed, basic := `\x1b\[([0-9;]*;)?[34]8[;:]`, `\x1b\[([0-9;]*;)?([349]|10)[0-7][;m]`
 	sb.configure(`theme = "dark"`)

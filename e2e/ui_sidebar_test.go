@@ -58,7 +58,7 @@ func TestSidebarShowsBranchesAndStates(t *testing.T) {
 	s.send(prefix + "Ba\r")
 	s.bar(` web │`)
 	s.send(prefix + "Bhh" + uiEsc)
-	s.matches(`^▸ \? web .*│\n +│`)
+	s.matches(`^▸ \? web .*│\n  fix/login +│\n +│`)
 }
 
 func TestSidebarIsWalkedOverThePanesWhileHidden(t *testing.T) {

@@ -143,8 +143,8 @@ func TestWhatAnActionMakesStartsWhereItsTargetIs(t *testing.T) {
 	sb.answer("t1", "cd sub; pwd")
 	for words, want := range map[string]string{
 		"split-right":                       "sub .venv",
-		"new-tab --cwd ../other":            "other .venv",
-		"new-tab --cwd ~/other":             "other .venv",
+		"new-tab --cwd ../project":          "project .venv",
+		"new-tab --cwd ~/other":             "other",
 		"new-tab --cwd ../other --env auto": "other",
 		"split-down --env none":             "sub",
 	} {

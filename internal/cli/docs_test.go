@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"berth/internal/proto"
+	"berth/internal/record"
 )
 
 func readDoc(t *testing.T, name string) string {
@@ -78,7 +79,7 @@ func TestManualListsEveryCommand(t *testing.T) {
 			commands = append(commands, cmd.Name())
 		}
 	}
-	assert.ElementsMatch(t, commands, matches(`(?m)^\| \x60berth (\w+)`, section(t, "Commands")))
+	assert.ElementsMatch(t, commands, matches(`(?m)^\| \x60berth ([\w-]+)`, section(t, "Commands")))
 }
 
 func TestManualHasEveryFlagAndNoOther(t *testing.T) {
@@ -114,7 +115,9 @@ func jsonFields[T any]() (names []string) {
 }
 
 func TestManualHasEveryJSONField(t *testing.T) {
-	assert.ElementsMatch(t, jsonFields[proto.Run](), firstColumn(t, "A run"))
+	const private = "pipe_bytes" // Public leaves it out
+	assert.Nil(t, proto.Run{PipeBytes: new(record.Offsets)}.Public().PipeBytes)
+	assert.ElementsMatch(t, jsonFields[proto.Run](), append(firstColumn(t, "A run"), private))
 	assert.ElementsMatch(t, jsonFields[proto.Terminal](), firstColumn(t, "A terminal"))
 	assert.ElementsMatch(t, jsonFields[proto.ServerInfo](), firstColumn(t, "The server"))
 	assert.ElementsMatch(t, jsonFields[proto.Failure](), firstColumn(t, "A failure"))
