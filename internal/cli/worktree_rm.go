@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"os"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"berth/internal/project"
 	"berth/internal/project/worktree"
 	"berth/internal/proto"
+	"berth/internal/store"
 )
 
 func defineWorktreeRemove(flags *pflag.FlagSet) action {
@@ -35,7 +37,7 @@ func defineWorktreeRemove(flags *pflag.FlagSet) action {
 			return err
 		}
 		for _, root := range roots {
-			if err := stopServices(ctx, c, root); err != nil && !fault.Is(err, fault.NoServer) {
+			if _, err := client.Call(ctx, c, proto.Down, proto.ServicesRequest{Root: store.Text(root), Token: rand.Text()}); err != nil && !fault.Is(err, fault.NoServer) {
 				return err
 			}
 		}
@@ -106,5 +108,3 @@ func closeThose(ctx context.Context, in *invocation, ids []string) error {
 	}
 	return nil
 }
-
-func stopServices(context.Context, *client.Client, string) error { return nil }

@@ -74,6 +74,9 @@ func decode(text string, at places) (doc document, mistakes []mistake, whole boo
 				cause = fmt.Sprintf("%s takes %s", strings.Join(key, "."), describe(kind))
 			}
 		}
+		if strings.Contains(cause, "U+00C2") && strings.Contains(text, "\u00a0") { // the decoder names its first byte
+			cause = "there is a no-break space, as a web page has them; type a plain one"
+		}
 		return doc, []mistake{{line, cause}}, false
 	}
 	if err != nil {

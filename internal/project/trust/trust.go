@@ -141,6 +141,9 @@ func (s Store) Overlay(dir, home string) (*environ.Overlay, error) {
 	case err != nil:
 		return nil, fault.New(fault.BadEnvironment, "the project's [env] cannot be read: %v", err).
 			WithHint("Correct the file, or pass --env to do without it.")
+	case file.Path == "":
+		return nil, fault.New(fault.BadEnvironment, "%s is gone, and with it the project's [env]", plain.Printable(path)).
+			WithHint("Run 'berth trust' there to go on without it.")
 	default:
 		return nil, fault.New(fault.BadEnvironment, "the [env] of %s has changed since it was accepted", plain.Printable(path)).
 			WithHint("Read it, then run 'berth trust' or 'berth up' there.")
