@@ -6,6 +6,7 @@
 //
 //	go run ./bench                                   everything, with the peers found in PATH
 //	go run ./bench -only echo,run tmux=/path/to/tmux berth
+//	go run ./bench -only echo,run earlier=/path/to/berth berth
 package main
 
 import (
@@ -70,7 +71,7 @@ func run(rounds int, only, args []string) error {
 	for round := range rounds {
 		log.Printf("round %d of %d", round+1, rounds)
 		b.compare(only)
-		if i := slices.IndexFunc(targets, isBerth); i >= 0 && slices.Contains(only, "scale") {
+		if i := slices.IndexFunc(targets, func(tg target) bool { return tg.name == "berth" }); i >= 0 && slices.Contains(only, "scale") {
 			b.scale(targets[i])
 		}
 	}

@@ -52,7 +52,11 @@ var known = []target{
 
 func hasTabs(tg target) bool    { return tg.newTab != nil }
 func takesCalls(tg target) bool { return tg.call != nil }
-func isBerth(tg target) bool    { return tg.name == "berth" }
+func isBerth(tg target) bool    { return tg.name == "berth" || tg.name == earlier }
+func speaksTmux(tg target) bool { return tg.name == "berth" || tg.name == "tmux" }
+
+// earlier names another build of berth, to compare with in the same run. It is given with its path.
+const earlier = "earlier"
 
 // findTargets reads arguments of the form "name" or "name=/path/to/binary". With none it takes
 // every target that is installed. berth is built from this checkout unless a path is given.
@@ -69,11 +73,12 @@ func findTargets(args []string, scratch string) ([]target, error) {
 	var targets []target
 	for _, arg := range args {
 		name, path, _ := strings.Cut(arg, "=")
-		i := slices.IndexFunc(known, func(tg target) bool { return tg.name == name })
+		i := slices.IndexFunc(known, func(tg target) bool { return tg.name == name || tg.name == "berth" && name == earlier && path != "" })
 		if i < 0 {
 			return nil, fmt.Errorf("unknown target %q", name)
 		}
 		tg := known[i]
+		tg.name = name
 		if err := tg.locate(path, scratch); err != nil {
 			return nil, err
 		}
