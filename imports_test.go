@@ -13,7 +13,7 @@ import (
 )
 
 // layers lists the main packages from the top down. None reaches one above it, even indirectly.
-var layers = []string{"internal/cli", "internal/server", "ui", "internal/command", "internal/workspace", "terminals", "cache"}
+var layers = []string{"internal/cli", "internal/server", "internal/tmux", "ui", "internal/command", "internal/workspace", "terminals", "cache"}
 
 // unknownTo lists what else a package must not reach, nor anything below it.
 var unknownTo = map[string][]string{

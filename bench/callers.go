@@ -12,16 +12,29 @@ import (
 
 // warmCall times `berth run -- true`, which waits for the result, or `tmux send-keys`, which does not.
 func warmCall(s *session, record recorder) error {
+	return timeCalls(s, record, "warm `run -- true` or `send-keys`, ms", s.target.call("true"))
+}
+
+// sendKeys times the same command of tmux, which berth does through its adapter.
+func sendKeys(s *session, record recorder) error {
+	args := []string{"send-keys", "true", "Enter"}
+	if isBerth(s.target) {
+		args = append([]string{"tmux"}, args...)
+	}
+	return timeCalls(s, record, "`tmux send-keys`, ms", args)
+}
+
+func timeCalls(s *session, record recorder, metric string, args []string) error {
 	var samples []float64
 	for range 100 {
 		pause()
 		start := time.Now()
-		if _, err := s.output(s.target.call("true")...); err != nil {
+		if _, err := s.output(args...); err != nil {
 			return err
 		}
 		samples = append(samples, milliseconds(time.Since(start)))
 	}
-	record("warm `run -- true` or `send-keys`, ms", quantile(samples, 0.5))
+	record(metric, quantile(samples, 0.5))
 	return nil
 }
 

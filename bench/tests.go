@@ -28,6 +28,7 @@ var tests = []test{
 	{"throughput", nil, launched(throughput("unicode"))},
 	{"throughput", nil, launched(throughput("tui"))},
 	{"run", takesCalls, launched(warmCall)},
+	{"send-keys", speaksTmux, launched(sendKeys)},
 	{"race", takesCalls, launched(warmRace)},
 	{"race", isBerth, func(s *session, record recorder) error {
 		return coldRace(s, 50, prefixed("50 racing runs with no server up, ", record))

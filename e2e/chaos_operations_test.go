@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -65,6 +66,11 @@ var chaosOperations = []struct {
 	{"make or close a session", 3, action([]string{"new-session", "x"}, []string{"new-session", "z"}, []string{"close-session"})},
 	{"move or rename among sessions", 5, action([]string{"move-tab", "--to", "main"}, []string{"move-tab", "--to", "y", "--new"},
 		[]string{"rename-session", "x"}, []string{"next-session"}, []string{"last-session"})},
+
+	{"do a command of tmux", 6, func(c *chaos) {
+		c.start(append([]string{"tmux"}, strings.Fields(pick(c, "new -d -s x", "neww -k -t x:3", "splitw -h", "swapw -s x:^ -t main:$", "swapp -t x:",
+			"joinp -s x: -t main:", "breakp", "movew -t x:", "selectl tiled", "killw", "lsp -a", "set -g remain-on-exit on"))...)...)
+	}},
 
 	{"attach to a session", 1, func(c *chaos) { c.clients = append(c.clients, c.key().attach("--session", pick(c, "x", "y"))) }},
 	{"attach", 3, func(c *chaos) { c.clients = append(c.clients, c.key().attach()) }},

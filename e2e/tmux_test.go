@@ -55,7 +55,7 @@ func TestOnlyThoseWhoAskGetTmuxsVariables(t *testing.T) {
 
 		sb.configure("tmux = true")
 		assert.Equal(t, inside+"%2 tmux 3.6\n", sb.ok("run", "--name", "new", "--", "sh", "-c", report))
-		assert.Equal(t, "%2 truecolor\n", sb.ok("run", "--name", "new", "--", "sh", "-c", `echo "$(tmux display -p '#D') $COLORTERM"`))
+		assert.Equal(t, "%2 truecolor\n", sb.ok("run", "--name", "new", "--", "sh", "-c", `echo "$(tmux display -pt "$TMUX_PANE" '#D') $COLORTERM"`))
 	})
 }
 

@@ -57,7 +57,7 @@ func withTmux(ctx context.Context, in *invocation) error {
 // varsInside returns this process's variables with those that a pane of tmux has.
 func varsInside(ctx context.Context, c *client.Client, paths daemon.Paths) ([]string, error) {
 	var output strings.Builder
-	request := proto.TmuxRequest{Words: store.Texts([]string{"display-message", "-p", "#{pid} #{session_id} #{pane_id}"}), Terminal: c.Inside().Terminal, Vars: store.Texts(os.Environ())}
+	request := proto.TmuxRequest{Words: store.Texts([]string{"display-message", "-p", "-t", "%" + strings.TrimPrefix(c.Inside().Terminal, "t"), "#{pid} #{session_id} #{pane_id}"}), Terminal: c.Inside().Terminal, Vars: store.Texts(os.Environ())}
 	if _, err := c.Tmux(ctx, request, false, nil, &output); err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ type call struct {
 }
 
 func (l *Layer) newCall(ctx context.Context, request Request) *call {
-	return &call{Layer: l, ctx: ctx, request: request, current: request.Pane}
+	return &call{Layer: l, ctx: ctx, request: request}
 }
 
 // serve does the request's command line.

@@ -32,7 +32,7 @@ func ConfPath(getenv func(string) string) string {
 	return ""
 }
 
-// ReadCommands reads a file of commands. With a mistake, it also returns the lines before that.
+// ReadCommands reads a file of commands.
 func ReadCommands(path string, getenv func(string) string) ([]syntax.Line, error) {
 	text, err := textfile.Read(path)
 	if _, is := errors.AsType[*fs.PathError](err); is {
@@ -69,6 +69,9 @@ func (c *call) readConf() {
 		fmt.Fprintln(&c.stderr, err)
 	}
 	for _, line := range lines {
+		if line.Err != nil {
+			fmt.Fprintf(&c.stderr, "%s:%d: %v\n", path, line.Number, line.Err)
+		}
 		for _, command := range line.Commands {
 			if steps, err := check([]syntax.Command{command}, nil); err == nil && !line.Conditional {
 				c.conf.take(steps[0])

@@ -93,7 +93,7 @@ func (l *Layer) readControl(ctx context.Context, request Request, client *contro
 	lines.Buffer(nil, syntax.MaxText)
 	for ctx.Err() == nil && lines.Scan() && strings.TrimSuffix(lines.Text(), "\r") != "" {
 		c := l.newCall(ctx, request)
-		c.control, c.current = client, 0
+		c.control = client
 		l.locked(func() {
 			if steps, err := c.checkText(lines.Text()); err != nil {
 				client.answer(c, func() error { return fmt.Errorf("parse error: %w", err) })

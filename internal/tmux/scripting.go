@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -192,7 +193,7 @@ func sourceFile(c *call) error {
 			if line.Conditional {
 				err = refusal("%%if is not built")
 			}
-			if err == nil && !args.Has('n') {
+			if err = cmp.Or(line.Err, err); err == nil && !args.Has('n') {
 				err = c.runInside(steps)
 			}
 			if errors.Is(err, errTooDeep) {

@@ -48,15 +48,14 @@ func (c *call) here() place {
 	if p := c.world.panes[c.current]; p != nil {
 		return p.place()
 	}
-	for w := range c.world.windows() {
-		if slices.ContainsFunc(w.floats, func(p *pane) bool { return p.id == c.current }) {
-			return w.place()
-		}
-	}
 	if c.control != nil {
 		if s := c.world.session(c.control.sessionID()); s != nil {
 			return s.place()
 		}
+	}
+	// As in tmux, a caller's own pane tells only the session.
+	if inside, err := c.Actions.Workspace.Locate(c.request.Pane); err == nil && c.world.session(inside.Session) != nil {
+		return c.world.session(inside.Session).place()
 	}
 	if len(c.world.sessions) == 0 {
 		return place{}

@@ -72,7 +72,9 @@ func Convert(path string, getenv func(string) string) (string, error) {
 }
 
 func (c *conversion) convertLine(line syntax.Line) (failure error) {
-	if line.Conditional {
+	if line.Err != nil {
+		return line.Err
+	} else if line.Conditional {
 		return errors.New("it stands under %if")
 	}
 	for _, command := range line.Commands {

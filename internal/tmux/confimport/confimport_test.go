@@ -107,6 +107,7 @@ func TestConvert(t *testing.T) {
 }
 
 func TestAMistakeNamesItsLine(t *testing.T) {
-	_, err := convert(t, "set -g mouse on\nset -g status-left 'open\n")
-	assert.ErrorContains(t, err, "tmux.conf: line 2: a quote is never closed")
+	got, err := convert(t, "unbind {\nset -g mouse on\n")
+	require.NoError(t, err)
+	assert.Equal(t, "mouse = true\n\n# These lines have no equivalent:\n# 1: unbind {\n#     a brace is never closed\n", got)
 }

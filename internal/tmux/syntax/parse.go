@@ -3,6 +3,7 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,15 +22,12 @@ type Line struct {
 	Commands []Command
 	// Conditional is set for %if and its kin, and for all that stands between them.
 	Conditional bool
+	// Err is why it cannot be read. It then has no commands.
+	Err error
 }
 
-// LineError is a mistake in the text.
-type LineError struct {
-	Number int
-	Cause  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Number, e.Cause) }
+// maxMistakes is how many lines may be unreadable before the text is taken for no tmux.conf at all.
+const maxMistakes = 20
 
 // Parse reads a file or a string. A braced block is one word, which holds its text. $NAME is
 // looked up in what the text itself has set with NAME=value, and else by getenv.
@@ -39,24 +37,28 @@ func Parse(text string, getenv func(string) string) ([]Line, error) {
 	}
 	p := parser{text: strings.ReplaceAll(text, "\r\n", "\n"), getenv: getenv, set: map[string]string{}}
 	var lines []Line
-	for open, number := 0, 1; p.at < len(p.text); {
+	for open, number, mistakes := 0, 1, 0; p.at < len(p.text); {
 		start := p.at
 		commands, err := p.line()
 		if err != nil {
-			return lines, &LineError{number, err}
+			if mistakes++; mistakes > maxMistakes || errors.Is(err, errTooLarge) {
+				return nil, fmt.Errorf("line %d: %w", number, err)
+			}
+			first, _, _ := strings.Cut(p.text[start:], "\n")
+			p.at, p.depth = min(start+len(first)+1, len(p.text)), 0
 		}
-		line := Line{Number: number, Text: strings.TrimSpace(p.text[start:p.at]), Commands: commands, Conditional: open > 0}
+		line := Line{Number: number, Text: strings.TrimSpace(p.text[start:p.at]), Commands: commands, Conditional: open > 0, Err: err}
 		number += strings.Count(p.text[start:p.at], "\n")
-		if len(commands) == 0 {
+		switch words := slices.Concat(commands...); {
+		case err != nil:
+		case len(words) == 0:
 			continue
-		}
-		switch last := commands[len(commands)-1]; {
-		case commands[0][0] == "%if" && last[len(last)-1] != "%endif":
+		case words[0] == "%if" && words[len(words)-1] != "%endif":
 			open++
 			fallthrough
-		case commands[0][0] == "%if":
+		case words[0] == "%if":
 			line.Conditional = true
-		case commands[0][0] == "%endif":
+		case words[0] == "%endif":
 			open = max(open-1, 0)
 		}
 		lines = append(lines, line)
@@ -69,7 +71,9 @@ func ParseCommands(text string, getenv func(string) string) ([]Command, error) {
 	lines, err := Parse(text, getenv)
 	var commands []Command
 	for _, line := range lines {
-		if line.Conditional {
+		if line.Err != nil {
+			return nil, line.Err
+		} else if line.Conditional {
 			return nil, errors.New("%if is not supported")
 		}
 		commands = append(commands, line.Commands...)

@@ -30,15 +30,16 @@ func TestParse(t *testing.T) {
 }
 
 func TestLinesKnowTheirPlace(t *testing.T) {
-	lines, err := Parse("# note\na \\\n b\n%if #{x}\nc\n%endif\nd\ne 'f\n", getenv)
-	assert.EqualError(t, err, "line 8: a quote is never closed")
+	lines, err := Parse("# note\na \\\n b\n%if #{x}\nc\n%endif\nd\ne 'f\ng\n", getenv)
+	require.NoError(t, err)
+	assert.EqualError(t, lines[5].Err, "a quote is never closed")
 	var numbers []int
 	var conditional []bool
 	for _, line := range lines {
 		numbers, conditional = append(numbers, line.Number), append(conditional, line.Conditional)
 	}
-	assert.Equal(t, []int{2, 4, 5, 6, 7}, numbers)
-	assert.Equal(t, []bool{false, true, true, true, false}, conditional)
+	assert.Equal(t, []int{2, 4, 5, 6, 7, 8, 9}, numbers)
+	assert.Equal(t, []bool{false, true, true, true, false, false, false}, conditional)
 }
 
 func TestLimits(t *testing.T) {
@@ -48,7 +49,7 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("a", MaxText+1):             "longer than 1 MiB",
 		"X=xx\n" + strings.Repeat("X=$X$X\n", 100): "grow beyond",
 	} {
-		_, err := Parse(text, getenv)
+		_, err := ParseCommands(text, getenv)
 		assert.ErrorContains(t, err, cause)
 	}
 }
