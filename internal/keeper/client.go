@@ -24,6 +24,8 @@ const (
 	continueAfter = 500 * time.Millisecond
 	// quitTimeout is how long a keeper has to quit before it is killed.
 	quitTimeout = 2 * time.Second
+	// startTries is how many keepers may die over one start before the command is taken to be the cause.
+	startTries = 3
 )
 
 var (
@@ -258,7 +260,7 @@ func (c *Client) Start(command Command) (*Shell, error) {
 	if !fdlimit.Terminal.HasRoom() {
 		return nil, fdlimit.Refusal()
 	}
-	for range 3 {
+	for range startTries {
 		if a := c.call(message{Kind: kindStart, ID: command.ID, Command: command.program()}); !errors.Is(a.err, errKeeperGone) {
 			return a.shell, a.err
 		}
@@ -266,38 +268,54 @@ func (c *Client) Start(command Command) (*Shell, error) {
 	return nil, fault.New(fault.Internal, "cannot start a shell: %v", errKeeperGone).WithHint("Run 'berth doctor'.")
 }
 
+// call asks one keeper. It fails with errKeeperGone only once that one's link has ended, so that the
+// next call goes to another.
 func (c *Client) call(m message) answer {
-	c.mu.Lock()
-	linked := c.linked
-	c.mu.Unlock()
-	select {
-	case <-linked:
-	case <-c.closing:
-		return answer{err: errClosing}
-	case <-time.After(answerTimeout / 3):
-		return answer{err: errKeeperGone}
-	}
 	waiter := make(chan answer, 1)
-	c.mu.Lock()
-	c.last++
-	m.Call = c.last
-	c.calls[m.Call] = waiter
-	l := c.link
-	c.mu.Unlock()
+	l, err := c.enlist(&m, waiter)
+	if err != nil {
+		return answer{err: err}
+	}
 	defer c.continueIfSlow()()
-	if err := l.send(m); fault.Is(err, fault.Limit) {
+	var giveUp <-chan time.Time
+	if err = l.send(m); fault.Is(err, fault.Limit) {
 		c.answer(m.Call, answer{err: err})
 	} else if err != nil {
-		// The listener is about to notice too. Trying again before it has would fail the same way.
-		time.Sleep(10 * time.Millisecond)
-		c.answer(m.Call, answer{err: errKeeperGone})
+		giveUp = time.After(timelimit.Of(answerTimeout / startTries)) // in case the keeper lives
 	}
 	select {
 	case a := <-waiter:
 		return a
+	case <-giveUp:
+		c.answer(m.Call, answer{err: errKeeperGone})
 	case <-c.closing:
 		c.answer(m.Call, answer{err: errClosing})
-		return <-waiter
+	}
+	return <-waiter
+}
+
+// enlist waits for a usable link and numbers the call in one step, so that the link's end fails it.
+func (c *Client) enlist(m *message, waiter chan answer) (*link, error) {
+	giveUp := time.After(timelimit.Of(answerTimeout / startTries))
+	for {
+		c.mu.Lock()
+		l, linked := c.link, c.linked
+		select {
+		case <-linked:
+			c.last++
+			m.Call, c.calls[c.last] = c.last, waiter
+			c.mu.Unlock()
+			return l, nil
+		default:
+			c.mu.Unlock()
+		}
+		select {
+		case <-linked:
+		case <-c.closing:
+			return nil, errClosing
+		case <-giveUp:
+			return nil, errKeeperGone
+		}
 	}
 }
 

@@ -144,6 +144,14 @@ func TestDeadKeeperIsReplaced(t *testing.T) {
 	assert.Equal(t, Status{}, exit(t, orphan), "its code is never guessed")
 }
 
+// A write fails as soon as the keeper is dead, which may be long before the listener gets to read that.
+func TestStartWaitsUntilALostKeeperHasBeenNoticed(t *testing.T) {
+	client := newKeeper(t)
+	require.NoError(t, syscall.Kill(client.PID(), syscall.SIGSTOP))
+	require.NoError(t, client.current().conn.CloseWrite())
+	assert.Equal(t, Status{Known: true, Code: 4}, exit(t, start(t, client, 1, "exit 4")))
+}
+
 // macOS may flush a socket whose last copy is on its way to another process.
 func TestJoinReturnsOnceTheKeeperHasTheLink(t *testing.T) {
 	client := newKeeper(t)
