@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/stretchr/testify/assert"
 )
 
 // chaosOperations is all that TestChaos does. A new feature adds its operations here. Each may come
@@ -73,6 +75,12 @@ var chaosOperations = []struct {
 	}},
 
 	{"attach to a session", 1, func(c *chaos) { c.clients = append(c.clients, c.key().attach("--session", pick(c, "x", "y"))) }},
+	{"bring services up", 5, func(c *chaos) { c.inProject("up") }},
+	{"restart or stop services", 4, func(c *chaos) {
+		c.inProject(pick(c, []string{"restart", "db"}, []string{"down"}, []string{"down", "api"})...)
+	}},
+	{"look at services", 2, func(c *chaos) { c.inProject(pick(c, "ps", "logs")) }},
+
 	{"attach", 3, func(c *chaos) { c.clients = append(c.clients, c.key().attach()) }},
 	{"press a key in a client", 6, withClient(func(c *chaos, s *screen) { _, _ = s.pty.WriteString(prefix + pick(c, "c", "n", "z", "d", "f", "q1")) })},
 	{"use the sidebar", 3, withClient(func(c *chaos, s *screen) { _, _ = s.pty.WriteString(prefix + pick(c, "b", "Bj\r", "Bhhq", "B>q")) })},
@@ -117,6 +125,40 @@ func withClient(do func(*chaos, *screen)) func(*chaos) {
 
 // start starts berth in one of the keys' directories, and does not wait for it.
 func (c *chaos) start(args ...string) { c.callers = append(c.callers, c.key().start(args...)) }
+
+// chaosServices is the berth.toml of the first key.
+const chaosServices = `
+[service.db]
+run = "echo up; exec sleep 6001"
+port = true
+ready.log = "up"
+restart = "always"
+
+[service.api]
+run = "exec sleep 6002"
+after = ["db"]
+restart = "on-failure"
+`
+
+func (c *chaos) inProject(args ...string) { c.callers = append(c.callers, c.keys[0].start(args...)) }
+
+// checkServices requires that each runs once when it is up, whatever went before, and then not at all.
+func (c *chaos) checkServices() {
+	running := func() (commands []string) {
+		for _, command := range c.sb.processes() {
+			if strings.HasPrefix(command, "sleep 600") && len(command) == len("sleep 6001") {
+				commands = append(commands, command)
+			}
+		}
+		return commands
+	}
+	c.sb.eventually("the services are up", func() bool { return c.keys[0].berth("up").code == 0 })
+	c.sb.eventually("each service runs once", func() bool {
+		return slices.Equal(slices.Sorted(slices.Values(running())), []string{"sleep 6001", "sleep 6002"})
+	})
+	c.keys[0].ok("down")
+	assert.Empty(c.t, running())
+}
 
 // run starts a run whose command notes in a ledger that it ran and where.
 func (c *chaos) run(flags ...string) {

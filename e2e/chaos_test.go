@@ -62,6 +62,7 @@ exit "$3"
 		}
 		c.keys = append(c.keys, c.sb.in(c.sb.mkdir(fmt.Sprint("key", i))).with("SHELL="+testenv.Need(t, shells[i%len(shells)])))
 	}
+	c.keys[0].write("berth.toml", chaosServices)
 	c.sb.open()
 
 	// A round has each operation as often as its weight says, so that even a short test has them all.
@@ -77,6 +78,7 @@ exit "$3"
 			chaosOperations[i].do(c)
 		}
 		c.awaitCallers(0)
+	c.checkServices()
 		c.sb.requireOnePair()
 		c.checkOwners()
 		c.checkTabs()

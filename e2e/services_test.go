@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"slices"
@@ -234,4 +235,30 @@ func TestServicesForAnAgent(t *testing.T) {
 	assert.Less(t, len(logs), 25_000)
 	agent.text("down", `{}`, false)
 	assert.NotContains(t, agent.text("ps", `{}`, false), "ready")
+}
+
+func TestCtrlCBetweenRestartsStopsAService(t *testing.T) {
+	t.Parallel()
+	// The key is pressed by what the run has left behind, when that is ended before the restart.
+	sb := newServiceSandbox(t, "[service.api]\nrun = './left & until [ -e set ]; do sleep 0.05; done; exit 1'\nready.log = 'never'\nrestart = 'always'\n")
+	sb.write("left", "#!/bin/sh\ntrap 'berth send api --keys ctrl+c; exit' TERM\nsleep 600 &\ntouch set; wait\n")
+	assert.Equal(t, 1, sb.berth("up").code)
+	sb.waitService("api", "stopped", 0)
+}
+
+func TestServicesStoredInVersion1(t *testing.T) {
+	t.Parallel()
+	sb := newServiceSandbox(t, "")
+	sb.ok("open")
+	state := sb.info().StateDir
+	sb.ok("stop")
+	vars, err := json.Marshal(sb.env)
+	require.NoError(t, err)
+	sb.write(state+"/services.json", fmt.Sprintf(`{"version":1,"data":{"projects":[{"root":%q,"vars":%s,"env":"44","requests":["A"],"services":[
+		{"definition":{"name":"api","run":"echo $A; exec ./serve","vars":{"A":"on $PORT"},"port":{"picked":true},"ready":{"log":"^up$","timeout":90000000000},"restart":"always"},
+		"state":"ready","port":29876,"launch":{"token":"B","was_ready":true},"terminal":90,"digest":"0f","restarts":2}]}]}}`, sb.dir, vars))
+	sb.ok("open")
+	assert.Equal(t, []serviceJSON{{Name: "api", State: "stopped", Port: 29876}}, sb.ps())
+	sb.ok("restart", "api")
+	assert.Equal(t, fmt.Sprintf("api | on %d\napi | up\n", sb.service("api").Port), sb.ok("logs"))
 }

@@ -87,8 +87,8 @@ func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 	}).Position != position
 	if a != nil {
 		t.noteActivity(a, nil)
-		a.run.noteKeys(keys)
 	}
+	t.noteInterrupt(keys)
 	if moved {
 		t.queue.setExit(nil)
 	}

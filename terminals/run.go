@@ -65,8 +65,6 @@ type Run struct {
 	rejoinedBy atomic.Pointer[proc.Identity]
 	// pipes is nil unless the request asks for them and the run had yet to finish.
 	pipes *pipes
-	// interruptedAt is when Ctrl-C was last pressed for it.
-	interruptedAt atomic.Pointer[time.Time]
 	// written changes whenever the command's text may have.
 	written locked.Value[struct{}]
 

@@ -14,19 +14,21 @@ import (
 // interruptPatience is how long after Ctrl-C a command may take to end because of it.
 const interruptPatience = 30 * time.Second
 
-// noteKeys notes a Ctrl-C, in any of the forms in which a program may have asked for keys.
-func (r *Run) noteKeys(keys []byte) {
+// noteInterrupt notes a Ctrl-C, in any of the forms in which a program may have asked for keys.
+func (t *Terminal) noteInterrupt(keys []byte) {
 	if slices.ContainsFunc([]string{"\x03", "\x1b[99;5u", "\x1b[27;5;99~"}, func(key string) bool { return bytes.Contains(keys, []byte(key)) }) {
-		r.interruptedAt.Store(new(time.Now()))
+		t.usage.Change(func(u *usage) { u.interruptedAt = time.Now() })
 	}
 }
 
 // Interrupted reports whether a finished run ended at a Ctrl-C in its terminal, whatever code its
-// command then chose.
+// command then chose, or one has been pressed there since.
 func (r *Run) Interrupted() bool {
-	result, at := r.Record(), r.interruptedAt.Load()
-	if at != nil && result.Finished.Sub(*at) < interruptPatience {
-		return true
+	result := r.Record()
+	if t, err := r.manager.Get(ID(result.Terminal)); err == nil {
+		if at := t.usage.Get().interruptedAt; at.After(result.Queued) && result.Finished.Sub(at) < interruptPatience {
+			return true
+		}
 	}
 	return result.ExitCode != nil && (*result.ExitCode == 128+int(syscall.SIGINT) || *result.ExitCode == exitSuspended)
 }

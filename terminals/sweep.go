@@ -17,6 +17,8 @@ type usage struct {
 	last time.Time
 	// byPerson says that a person opened the terminal or has typed in it.
 	byPerson bool
+	// interruptedAt is when Ctrl-C was last pressed in it.
+	interruptedAt time.Time
 	// kept says that a caller has exempted it.
 	kept bool
 	// unseen says that there has been output since the terminal was last watched.

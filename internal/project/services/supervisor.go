@@ -191,6 +191,7 @@ func (v *Supervisor) change(g *group, change func()) {
 func (v *Supervisor) advance(groups ...*group) {
 	var work []func()
 	for _, g := range groups {
+		v.stopInterrupted(g)
 		g.passOnSetbacks()
 		for _, s := range g.Services {
 			if next := v.nextStep(g, s); next != nil {
@@ -244,6 +245,18 @@ func (v *Supervisor) mayStart(g *group, s *service) bool {
 		// A restart does not wait for what nobody is going to start.
 		return before != nil && !before.up() && (s.RestartAt.IsZero() || before.State == Waiting || before.State == Starting)
 	})
+}
+
+// stopInterrupted stops the services in whose tabs Ctrl-C was pressed while they waited for a restart.
+func (v *Supervisor) stopInterrupted(g *group) {
+	for _, s := range g.Services {
+		if s.RestartAt.IsZero() || s.ExitCode == nil {
+			continue
+		}
+		if run, err := v.options.Manager.Run(s.info().Run()); err == nil && run.Interrupted() {
+			s.stop(keepAll)
+		}
+	}
 }
 
 // passOnSetbacks stops the services that wait for one which has ended instead of becoming ready.
