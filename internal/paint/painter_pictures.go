@@ -46,7 +46,7 @@ func (f *Features) PictureProtocol() picture.Protocol {
 func (o PictureOptions) medium(f *Features) medium {
 	m := medium{protocol: cmp.Or(o.Protocol, f.PictureProtocol())}
 	if m.protocol != picture.Blocks {
-		m.cell = o.Cell
+		m.cell = image.Pt(max(o.Cell.X, 1), max(o.Cell.Y, 1))
 	}
 	if m.protocol != picture.Kitty {
 		r, g, b, _ := o.Background.RGB()

@@ -61,11 +61,12 @@ func (p *pictures) find(handle picture.Handle, tiles image.Rectangle, protocol p
 	}
 	key := artKey{placement, tiles, protocol}
 	a := p.arts[key]
-	if a != nil {
+	switch {
+	case a != nil:
 		a.used = p.frame
-	} else if p.missing == nil {
+	case p.missing == nil:
 		p.missing, p.awaited = map[artKey]bool{key: true}, map[picture.Handle]bool{handle: true}
-	} else {
+	default:
 		p.missing[key], p.awaited[handle] = true, true
 	}
 	return a, true

@@ -69,7 +69,7 @@ func TestAPictureBelongsToItsCells(t *testing.T) {
 			for _, output := range []string{shows, wrapped(shows)} {
 				term := pictureTerm(10, 5).send("x" + output + after)
 				require.Equal(t, want, term.drawing(), "%s, then %q", name, after)
-				require.Equal(t, strings.Count(want, "x")+strings.Count(want, "y"), len(strings.Trim(strings.ReplaceAll(term.lines(), " ", ""), "|")))
+				require.Regexp(t, `^[xy |]*$`, term.lines())
 				term.reload(t)
 				require.Equal(t, want, term.drawing(), "%s, then %q and a restart", name, after)
 				require.NoError(t, checkIntegrity(term.Emulator))

@@ -77,14 +77,14 @@ func (s *Snapshot) Live() []byte {
 
 // Blobs returns the full blocks of the history and then the pictures, oldest first. Their Append is for one goroutine.
 func (s *Snapshot) Blobs() []Blob {
-	blobs := make([]Blob, len(s.sealed))
+	blobs := make([]Blob, 0, len(s.sealed)+len(s.images))
 	var scratch []byte
 	for i := range s.sealed {
-		blobs[i] = Blob{Serial: s.sealed[i].serial, Append: func(dst []byte) []byte {
+		blobs = append(blobs, Blob{Serial: s.sealed[i].serial, Append: func(dst []byte) []byte {
 			b := s.sealed[i]
 			scratch = b.pack(scratch)
 			return appendBlock(append(dst, byte(historyBlob)), b)
-		}}
+		}})
 	}
 	for _, img := range s.images {
 		blobs = append(blobs, Blob{Serial: img.serial, Append: func(dst []byte) []byte {
