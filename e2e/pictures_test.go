@@ -113,6 +113,25 @@ func TestProgramsThatShowPictures(t *testing.T) {
 	}
 }
 
+func TestAReplyWaitsForAProgramThatAsksBeforeItListens(t *testing.T) {
+	t.Parallel()
+	sb := newShellSandbox(t, "sh")
+	sb.open()
+	// As kitty's icat does, it flushes its input after asking. On a busy machine it may be too late, and tries again.
+	script := sb.write("ask.py", fmt.Sprintf(`import os, select, termios, time, tty
+cooked = termios.tcgetattr(0)
+while True:
+    termios.tcsetattr(0, termios.TCSAFLUSH, cooked)
+    os.write(1, b%q)
+    time.sleep(0.02)
+    tty.setraw(0)
+    if select.select([0], [], [], 0.5)[0]:
+        break
+print("read", os.read(0, 99)[3:9].decode())`, picturetest.Kitty("a=q,i=1,s=1,v=1", []byte("abcd"))))
+	sb.ok("send", "t1", "--enter", sb.python()+" "+script)
+	sb.waitCapture("t1", "read i=1;OK")
+}
+
 func TestARemoteProgramCannotHaveAFileRead(t *testing.T) {
 	t.Parallel()
 	sb := newShellSandbox(t, "bash")

@@ -4,8 +4,11 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/picture"
 	"berth/internal/picture/kitty"
+	"berth/internal/proc"
 	"berth/internal/vt"
 	"berth/terminals/internal/locked"
+	"bytes"
+	"time"
 )
 
 // pictures is what a manager's terminals share for showing pictures.
@@ -33,4 +36,18 @@ func (t *Terminal) pictureFiles() *kitty.Files {
 		return nil
 	}
 	return &kitty.Files{TempDir: envvar.Get(t.spec.Vars, "TMPDIR")}
+}
+
+// awaitPictureReader gives a program that has sent a command of kitty's protocol a moment to turn
+// off the tty's echo. kitty's own icat does that only after asking, and flushes the input as it
+// does, so it relies on the reply being slow. Only this terminal's output waits meanwhile.
+func (t *Terminal) awaitPictureReader(replies []byte) {
+	if !bytes.Contains(replies, []byte("\x1b_G")) {
+		return
+	}
+	for deadline := time.Now().Add(replyPatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if tty, err := proc.Inspect(t.process.Shell().Pty); err != nil || !tty.Canonical || !tty.Echo {
+			return
+		}
+	}
 }

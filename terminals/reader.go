@@ -70,6 +70,7 @@ func (r *reader) show(output []byte) (stream *Stream) {
 	if running && !r.isFar() {
 		r.holdReplies(a, replies)
 	} else {
+		r.awaitPictureReader(replies)
 		r.reply(replies)
 	}
 	// A prompt that comes back is not news.
