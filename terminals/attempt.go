@@ -138,6 +138,7 @@ func (t *Terminal) statusOnFile(a *attempt) (outcome, bool) {
 		data, _ = sh.ReadFile(a.token)
 	}
 	text, whole := strings.CutSuffix(string(data), "\n")
+	text = text[strings.LastIndexByte(text, '\n')+1:] // the last line counts
 	switch code, err := strconv.Atoi(text); {
 	case !whole:
 		return outcome{}, false

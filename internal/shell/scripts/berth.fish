@@ -293,7 +293,7 @@ end
 
 # On a full disk fish would complain in the run's output, whatever is redirected.
 function __berth_record
-    test -e $__berth_dir/full; or builtin echo $argv >$__berth_dir/$__berth_token
+    test -e $__berth_dir/full; or builtin echo $argv >>$__berth_dir/$__berth_token
 end
 
 # Reports the run's status and puts the shell back as it was. The status is on disk before it is

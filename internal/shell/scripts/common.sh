@@ -247,17 +247,18 @@ __berth_ended() { \:; }
 __berth_return() { \return "$1"; }
 
 # Reports the run's status and puts the shell back as it was. The status is on disk before it is
-# on the terminal, so that a server that loses the mark can still learn it.
+# on the terminal, so that a server that loses the mark can still learn it. It is appended, since
+# ext4 writes a file that was truncated out to the disk as it is closed.
 __berth_end() {
 	case ${__berth_phase-} in
 	started)
 		__berth_spring_trap "$1"
-		\printf '%s\n' "$1" >|"$__berth_dir/$__berth_token"
+		\printf '%s\n' "$1" >>"$__berth_dir/$__berth_token"
 		__berth_mark "end;$__berth_token;$1"
 		;;
 	begun)
 		if \[ "$1" = 130 ]; then __berth_problem=interrupted; fi
-		\printf '%s\n' "$__berth_problem" >|"$__berth_dir/$__berth_token"
+		\printf '%s\n' "$__berth_problem" >>"$__berth_dir/$__berth_token"
 		__berth_mark "fail;$__berth_problem"
 		;;
 	*) \return "$1" ;;
