@@ -67,7 +67,9 @@ func (t *Terminal) look() (changed bool) {
 		if t.occupied() {
 			now.turn, now.run = t.prompt.State().Turns, t.queue.Get().lastRun
 			if names := t.Foreground(); len(names) > 0 {
-				now.program = names[0]
+				if now.program = names[0]; now.program == "sh" && len(names) > 1 {
+					now.program = names[1] // a project's lines are for sh -c, which only waits
+				}
 			}
 		}
 		*f = now

@@ -56,7 +56,7 @@ func (p *prompt) update(msg tea.Msg) (overlay, tea.Cmd) {
 	switch {
 	case cancels(msg, p.at):
 		return nil, nil
-	case pressed(msg, "enter"):
+	case pressed(msg, "enter", "ctrl+j"):
 		p.accept(strings.TrimSpace(p.field.value()))
 		return nil, nil
 	}

@@ -173,7 +173,9 @@ func (a *worktreeAdd) openSession(ctx context.Context, argv []string) (proto.Loc
 	if err != nil {
 		return proto.Location{}, err
 	}
-	opened, err := client.Call(ctx, a.client, proto.Open, proto.OpenRequest{Key: key, Placement: proto.Placement{Show: a.show && len(argv) == 0}, Keep: true})
+	request := proto.OpenRequest{Key: key, Keep: true}
+	request.Placement.Show = a.show && len(argv) == 0 && a.setup == "" // whoever has left the setup since is not called back
+	opened, err := client.Call(ctx, a.client, proto.Open, request)
 	if err != nil {
 		return proto.Location{}, err
 	}
