@@ -64,6 +64,7 @@ var chaosOperations = []struct {
 	{"start a program", 4, action([]string{"split-right", "--", "false"}, []string{"new-tab", "--", "cat"}, []string{"popup", "--", "sleep", "0.2"})},
 	{"respawn", 3, action([]string{"respawn"}, []string{"respawn", "--force"}, []string{"respawn", "--force", "--", "false"})},
 	{"rename or focus", 3, action([]string{"rename-tab", "renamed"}, []string{"focus"}, []string{"next-tab"})},
+	{"accept or describe a project", 2, func(c *chaos) { c.start(pick(c, []string{"trust"}, []string{"init", "--print"})...) }},
 	{"run in a session", 3, func(c *chaos) { c.run("--name", "apart", "--session", pick(c, "x", "y")) }},
 	{"make or close a session", 3, action([]string{"new-session", "x"}, []string{"new-session", "z"}, []string{"close-session"})},
 	{"move or rename among sessions", 5, action([]string{"move-tab", "--to", "main"}, []string{"move-tab", "--to", "y", "--new"},

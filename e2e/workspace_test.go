@@ -289,6 +289,8 @@ func TestEveryActionWorksFromTheCommandLine(t *testing.T) {
 			sb.do(a.Name + " --target " + sb.do("split-down --target t4"))
 		case a.Name == "new-worktree":
 			sb.refuses(1, "git_failed", "do", "new-worktree", "fix") // this is no repository
+		case a.Name == "restart-service":
+			assert.Contains(t, sb.berth("do", a.Name).stderr, "no service is known here")
 		case a.Name == "go-to-tab":
 			sb.do("go-to-tab 2")
 		case a.Name == "new-session":
