@@ -31,6 +31,7 @@ func TestTabCompletes(t *testing.T) {
 			sb.do("rename-tab editor --target t1")
 			sb.addJob("db:backup", "--every", "1d", "--", "true")
 			sb.waitState("r1", "running")
+			sb.write("Procfile", "web: true\n")
 			sb.startup(load)
 
 			s := sb.onScreen(100, 24, sb.program(testenv.Need(t, shell), "-i"))
@@ -41,6 +42,16 @@ func TestTabCompletes(t *testing.T) {
 				{"close ", "close t1"},
 				{"do split-r", "do split-right"},
 				{"do zoom --target main:ed", "do zoom --target main:editor"},
+				{"do popup -- zzp", "do popup -- zzprogram"},
+				{"do toggle-sync of", "do toggle-sync off"},
+				{"do send-keys up ente", "do send-keys up enter"},
+				{"do copy-mode matchi", "do copy-mode matching-bracket"},
+				{"do restart-service w", "do restart-service web"},
+				{"logs w", "logs web"},
+				{"worktree add x -- zzp", "worktree add x -- zzprogram"},
+				{"with-tmux -- zzp", "with-tmux -- zzprogram"},
+				{"tmux has-", "tmux has-session"},
+				{"wait t1 --status 'blocked,do", "wait t1 --status 'blocked,done'"},
 				{"cancel ", "cancel r1"},
 				{"wait r", "wait r1"},
 				{"job log db:b", "job log db:backup"},

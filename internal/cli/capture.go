@@ -11,7 +11,7 @@ import (
 
 func init() {
 	register(command{
-		use: "capture TARGET [flags]", group: groupTerminals,
+		use: "capture TARGET [flags]", group: groupScripts,
 		args: []string{"TARGET"}, json: true, complete: firstOnly(completeTargets),
 		short:   "Print a terminal's screen",
 		long:    "Print what a terminal shows, a row per line.",

@@ -39,15 +39,16 @@ type command struct {
 // action is the work of a command.
 type action func(ctx context.Context, in *invocation) error
 
-// group is a heading of the help.
+// group is a heading of the help, which says what a person wants to do.
 type group string
 
 const (
-	groupRuns      group = "Runs:"
-	groupTerminals group = "Terminals:"
-	groupProjects  group = "Projects:"
-	groupServer    group = "The server:"
-	groupSetup     group = "Set-up:"
+	groupTerminals group = "Work in sessions, tabs and panes:"
+	groupRuns      group = "Run a command and get its result:"
+	groupProjects  group = "Start a project, its services and its branches:"
+	groupScripts   group = "Connect scripts, agents and tmux's tools:"
+	groupServer    group = "Look after the server:"
+	groupSetup     group = "Set berth up, and get help:"
 )
 
 const proxyAnnotation = "proxy"

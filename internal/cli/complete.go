@@ -17,6 +17,7 @@ import (
 	"berth/internal/config"
 	"berth/internal/environ"
 	"berth/internal/plain"
+	"berth/internal/proto"
 	"berth/keymap"
 )
 
@@ -74,6 +75,16 @@ func completeProgram(cmd *cobra.Command, args []string, word string) (words []co
 	return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp
 }
 
+// thenProgram completes a command's own arguments with before, which may be nil, and a program after --.
+func thenProgram(before cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if before == nil || slices.Contains(os.Args[:len(os.Args)-1], "--") {
+			return completeProgram(cmd, args, word)
+		}
+		return before(cmd, args, word)
+	}
+}
+
 // namesIn returns the names in a folder that start with prefix and whose files pass.
 func namesIn(dir, prefix string, pass func(fs.FileInfo) bool) (names []string) {
 	entries, _ := os.ReadDir(dir) // One that cannot be read offers nothing.
@@ -104,16 +115,36 @@ func completeZones(_ *cobra.Command, _ []string, word string) (words []cobra.Com
 }
 
 // completeSend completes the terminal and, with --keys, the names of keys.
-func completeSend(cmd *cobra.Command, args []string, word string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
-	if len(args) == 0 {
+func completeSend(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	switch {
+	case len(args) == 0:
 		return completeTargets(cmd, args, word)
+	case cmd.Flag("keys").Changed:
+		return completeKeys(cmd, args, word)
 	}
-	if cmd.Flag("keys").Changed {
-		modifiers := word[:strings.LastIndex(word, "+")+1]
-		for _, name := range keymap.KeyNames() {
-			words = append(words, modifiers+name)
-		}
-		words = append(words, "ctrl+c", "ctrl+d", "ctrl+z")
+	return nil, listedInOrder
+}
+
+func completeKeys(_ *cobra.Command, _ []string, word string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+	modifiers := word[:strings.LastIndex(word, "+")+1]
+	for _, name := range keymap.KeyNames() {
+		words = append(words, modifiers+name)
+	}
+	return append(words, "ctrl+c", "ctrl+d", "ctrl+z"), listedInOrder
+}
+
+func completeCopyActions(*cobra.Command, []string, string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, action := range keymap.CopyActions() {
+		words = append(words, suggestion(action.String(), action.Help()))
+	}
+	return words, listedInOrder
+}
+
+// completeStates completes the last of a list with commas.
+func completeStates(_ *cobra.Command, _ []string, word string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+	earlier := word[:strings.LastIndex(word, ",")+1]
+	for _, state := range proto.StateNames() {
+		words = append(words, earlier+state)
 	}
 	return words, listedInOrder
 }

@@ -86,9 +86,15 @@ func actionCommands() (all []command) {
 				c.long += fmt.Sprintf("\n\n%s: %s.", p.Value, p.Help)
 			}
 			if p.Form == actions.Positional || p.Form == actions.Words {
-				c.args, c.complete = append(c.args, "["+p.String()+"]"), firstOnly(completeValue(p.Value))
+				c.args, c.complete = append(c.args, "["+p.String()+"]"), completeValue(p.Value)
+				if p.Form == actions.Positional {
+					c.complete = firstOnly(c.complete)
+				}
 				c.long += fmt.Sprintf("\n\n%s: %s.", p, p.Help)
 			}
+		}
+		if slices.ContainsFunc(a.Params, func(p actions.Param) bool { return p.Form == actions.Trailing }) {
+			c.complete = thenProgram(c.complete)
 		}
 		all = append(all, c)
 	}
@@ -134,7 +140,15 @@ func completeValue(value actions.Value) cobra.CompletionFunc {
 	switch value {
 	case actions.DirValue:
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
-	case actions.VisibilityValue:
+	case actions.BranchValue:
+		return completeBranches
+	case actions.ServiceValue:
+		return completeServices
+	case actions.KeysValue:
+		return completeKeys
+	case actions.CopyActionValue:
+		return completeCopyActions
+	case actions.VisibilityValue, actions.SwitchValue:
 		return cobra.FixedCompletions(strings.Split(string(value), "|"), cobra.ShellCompDirectiveNoFileComp)
 	case actions.LayoutValue:
 		return cobra.FixedCompletions(layout.PresetNames(), cobra.ShellCompDirectiveNoFileComp)

@@ -17,7 +17,7 @@ import (
 
 func init() {
 	register(command{
-		use: "envs [--cwd DIR] [--use SPEC] [--json]", group: groupSetup, json: true,
+		use: "envs [--cwd DIR] [--use SPEC] [--json]", group: groupProjects, json: true,
 		short: "Show a directory's environments, and pin one",
 		long: "Show the environments found for a directory, which of them --env auto picks, and why.\n" +
 			"--use pins one for the directory and the project's folders below it; --use auto removes the pin.",

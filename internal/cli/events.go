@@ -8,7 +8,7 @@ import (
 
 func init() {
 	register(command{
-		use: "events", group: groupServer, json: true,
+		use: "events", group: groupScripts, json: true,
 		short: "Print what happens to terminals, runs and tabs, as lines of JSON",
 		long: `Print a line of JSON for everything that happens to a terminal, a run, a tab, a session or a client,
 until the server stops. The first event is "listening".

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	register(command{
-		use: "mcp", group: groupRuns,
+		use: "mcp", group: groupScripts,
 		short: "Serve berth's tools to a coding agent",
 		long: `Speak the Model Context Protocol on stdin and stdout, with the tools run, wait, send, capture,
 list, cancel and close. An agent starts this command itself; the terminals are those that

@@ -1,12 +1,13 @@
 package cli
 
 import (
-	"berth/internal/client"
 	"context"
 	"errors"
 	"os"
 	"slices"
 	"strings"
+
+	"berth/internal/client"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -41,7 +42,9 @@ func rootOf(commands []command) *cobra.Command {
 Without a command it attaches, and goes to this directory's terminal, in its project's session.
 Press ctrl+b ? for the keys, and ctrl+b d to detach.`,
 		example: `berth
-berth run --env .venv --cwd app -- pytest -q`,
+berth run -- pytest -q
+berth up
+berth worktree add fix-login --show`,
 		define: func(flags *pflag.FlagSet) action {
 			version := flags.BoolP("version", "V", false, "print the version")
 			options := client.AttachOptions{Open: true}
@@ -60,7 +63,7 @@ berth run --env .venv --cwd app -- pytest -q`,
 	root.SetFlagErrorFunc(describeFlagError)
 	textFlag(root.PersistentFlags(), new(string), "server", "use the separate server with this `NAME`", nil)
 	_ = root.RegisterFlagCompletionFunc("server", cobra.NoFileCompletions) // The flag exists.
-	for _, g := range []group{groupRuns, groupTerminals, groupProjects, groupServer, groupSetup} {
+	for _, g := range []group{groupTerminals, groupRuns, groupProjects, groupScripts, groupServer, groupSetup} {
 		root.AddGroup(&cobra.Group{ID: string(g), Title: string(g)})
 	}
 	root.SetHelpCommand(helpCommand().build())

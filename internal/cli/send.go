@@ -12,7 +12,7 @@ import (
 
 func init() {
 	register(command{
-		use: "send TARGET [--enter] (TEXT | --keys KEY...)", group: groupTerminals,
+		use: "send TARGET [--enter] (TEXT | --keys KEY...)", group: groupScripts,
 		args: []string{"TARGET", "[TEXT...]"}, json: true, complete: completeSend,
 		short: "Type text or press keys in a terminal",
 		long: `Type text into a terminal exactly as it is, whatever program reads it. With --keys, press keys

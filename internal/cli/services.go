@@ -138,7 +138,7 @@ func printServices(in *invocation, all []proto.Service) error {
 
 func completeServices(cmd *cobra.Command, args []string, _ string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
 	for _, s := range lookUp(cmd, func(ctx context.Context, in *invocation) ([]proto.Service, error) {
-		p, err := in.project(store.Text(cmd.Flag("cwd").Value.String()))
+		p, err := in.project(store.Text(directoryOf(cmd)))
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,7 @@ import (
 
 func init() {
 	register(command{
-		use: "status STATE [flags]", group: groupTerminals, args: []string{"STATE"}, json: true,
+		use: "status STATE [flags]", group: groupScripts, args: []string{"STATE"}, json: true,
 		complete: firstOnly(cobra.FixedCompletions(append(proto.StateNames(), "clear"), cobra.ShellCompDirectiveNoFileComp)),
 		short:    "Say that a terminal's program is working, blocked, done, in error or idle",
 		long: `Report for a program, as from an agent's hook or a script. STATE is working, blocked, done, error

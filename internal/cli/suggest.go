@@ -12,16 +12,17 @@ import (
 
 // synonyms are what other multiplexers and schedulers call a command.
 var synonyms = map[string][]string{
-	"attach":  {"attach-session", "a", "at"},
-	"capture": {"capture-pane"},
-	"close":   {"kill", "kill-pane", "kill-window", "kill-session"},
-	"keys":    {"list-keys"},
-	"ls":      {"list-sessions", "list-windows", "list-panes"},
-	"open":    {"new", "new-session", "new-window", "split-window"},
-	"run":     {"exec"},
-	"send":    {"send-keys"},
-	"stop":    {"kill-server"},
-	"rm":      {"remove", "delete", "del"},
+	"attach":   {"attach-session", "a", "at"},
+	"capture":  {"capture-pane"},
+	"close":    {"kill", "kill-pane", "kill-window", "kill-session"},
+	"keys":     {"list-keys"},
+	"sessions": {"list-sessions"},
+	"ls":       {"list-windows", "list-panes"},
+	"open":     {"new", "new-session", "new-window", "split-window"},
+	"run":      {"exec"},
+	"send":     {"send-keys"},
+	"stop":     {"kill-server"},
+	"rm":       {"remove", "delete", "del"},
 }
 
 // guess returns a hint at what a word that is no subcommand was meant to be, or nothing.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"berth/internal/client"
@@ -21,8 +22,9 @@ import (
 
 func init() {
 	register(command{
-		use: "tmux [-2CuV] [-f FILE] [-L NAME] [-S PATH] [COMMAND [ARG...]]", group: groupTerminals, args: []string{"[ARG...]"},
-		short: "Do a command of tmux, on berth's own sessions",
+		use: "tmux [-2CuV] [-f FILE] [-L NAME] [-S PATH] [COMMAND [ARG...]]", group: groupScripts, args: []string{"[ARG...]"},
+		complete: firstOnly(completeTmuxCommands),
+		short:    "Do a command of tmux, on berth's own sessions",
 		long: `Speak tmux's command line, for the tools that drive it. berth does the same when it is called by
 the name tmux. 'berth tmux list-commands' shows the commands and their flags; any other exits with 1.`,
 		example: `berth tmux new-session -d -s api
@@ -31,6 +33,10 @@ berth tmux send-keys -t api 'make test' Enter`,
 			return usageError("tmux must be the first word, after --server NAME if there is one")
 		},
 	})
+}
+
+func completeTmuxCommands(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return tmux.CommandNames(), cobra.ShellCompDirectiveNoFileComp
 }
 
 // tmuxWords returns the command line for tmux, if this is one. berth's own flags cannot parse it.

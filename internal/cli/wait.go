@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"berth/internal/client"
@@ -55,7 +54,7 @@ func defineWait(flags *pflag.FlagSet) action {
 	flags.Int64Var(&o.since, "since", 0, "leave out the output before this `OFFSET`, from an earlier JSON result")
 	textFlag(flags, &o.text, "text", "wait for this `REGEXP` in the output", nil)
 	flags.Var(&parsedFlag{
-		complete: cobra.FixedCompletions(proto.StateNames(), cobra.ShellCompDirectiveNoFileComp),
+		complete: completeStates,
 		parse:    func(text string) error { o.states = append(o.states, text); return nil },
 	}, "status", "wait for one of these `STATES`, with commas: working, blocked, done, error, idle")
 	o.maxOutput = maxOutputFlag(flags)

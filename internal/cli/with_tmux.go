@@ -21,7 +21,7 @@ import (
 
 func init() {
 	register(command{
-		use: "with-tmux -- CMD [ARG...]", group: groupTerminals, args: []string{"CMD", "[ARG...]"}, proxy: true,
+		use: "with-tmux -- CMD [ARG...]", group: groupScripts, args: []string{"CMD", "[ARG...]"}, proxy: true, complete: completeProgram,
 		short: "Run a program for which berth is tmux",
 		long: `Run a program with a 'tmux' on its PATH that is berth. Inside berth it gets $TMUX and $TMUX_PANE
 too, and so takes its terminal for a pane of tmux. 'tmux = true' in the config does so for all new terminals.`,

@@ -19,7 +19,7 @@ func init() {
 		example: `berth worktree add fix-login
 berth worktree rm fix-login`,
 		subcommands: []command{{
-			use: "add BRANCH [flags] [-- CMD...]", args: []string{"BRANCH", "[CMD...]"}, json: true, complete: firstOnly(completeBranches),
+			use: "add BRANCH [flags] [-- CMD...]", args: []string{"BRANCH", "[CMD...]"}, json: true, complete: thenProgram(firstOnly(completeBranches)),
 			short: "Make or reuse a branch's work tree, set it up and open its session",
 			long: `Have git make a work tree for a branch, which is made too if there is none, in a folder beside the
 repository's. The files in berth.toml's [worktree] are copied into it, and its setup is run and waited for.
@@ -115,4 +115,10 @@ func completeWorktrees(cmd *cobra.Command, _ []string, _ string) (words []cobra.
 	return words, cobra.ShellCompDirectiveNoFileComp
 }
 
-func directoryOf(cmd *cobra.Command) string { return cmd.Flag("cwd").Value.String() }
+// directoryOf returns a command's --cwd, or "" for the current directory.
+func directoryOf(cmd *cobra.Command) string {
+	if flag := cmd.Flag("cwd"); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	keysArg = declare(Param{Name: "keys", Form: Words, Value: "KEY...", Help: "keys as in the config, such as ctrl+l, up or enter"}, parseKeys)
+	keysArg = declare(Param{Name: "keys", Form: Words, Value: KeysValue, Help: "keys as in the config, such as ctrl+l, up or enter"}, parseKeys)
 	textArg = declare(Param{Name: "text", Form: Words, Value: "TEXT...", Help: "what to say"}, parseMessage)
 )
 

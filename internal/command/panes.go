@@ -16,7 +16,7 @@ var (
 	besideArg    = declare(Param{Name: "to", Value: TargetValue, Help: "the pane, or the tab, that it goes beside"}, parseText)
 	downArg      = declare(Param{Name: "down", Form: Switch, Help: "put it below, not on the right"}, parseSwitch)
 	wholeEdgeArg = declare(Param{Name: "full", Form: Switch, Help: "take the tab's full height, or its full width"}, parseSwitch)
-	syncArg      = declare(Param{Name: "state", Form: Positional, Value: "on|off", Help: "set it, whatever it was"}, parseOnOff)
+	syncArg      = declare(Param{Name: "state", Form: Positional, Value: SwitchValue, Help: "set it, whatever it was"}, parseOnOff)
 )
 
 func init() {

@@ -28,10 +28,15 @@ type Value string
 
 // The values that can be completed.
 const (
-	DirValue    Value = "DIR"
-	EnvValue    Value = "SPEC"
-	LayoutValue Value = "LAYOUT"
-	TargetValue Value = "TARGET"
+	BranchValue     Value = "BRANCH"
+	CopyActionValue Value = "ACTION"
+	KeysValue       Value = "KEY..."
+	ServiceValue    Value = "SERVICE"
+	SwitchValue     Value = "on|off"
+	DirValue        Value = "DIR"
+	EnvValue        Value = "SPEC"
+	LayoutValue     Value = "LAYOUT"
+	TargetValue     Value = "TARGET"
 )
 
 // Param describes an argument, which may be left out.

@@ -13,7 +13,7 @@ import (
 	"berth/terminals"
 )
 
-var copyActionArg = declare(Param{Name: "action", Form: Positional, Value: "ACTION", Help: "what to do there, such as top or quit"}, parseCopyAction)
+var copyActionArg = declare(Param{Name: "action", Form: Positional, Value: CopyActionValue, Help: "what to do there, such as top or quit"}, parseCopyAction)
 
 func parseCopyAction(text string) (keymap.CopyAction, error) {
 	for _, action := range keymap.CopyActions() {

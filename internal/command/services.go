@@ -1,14 +1,15 @@
 package command
 
 import (
+	"cmp"
+
 	"berth/internal/fault"
 	"berth/internal/project"
 	"berth/internal/project/services"
 	"berth/internal/workspace"
-	"cmp"
 )
 
-var serviceArg = declare(Param{Name: "service", Form: Positional, Value: "SERVICE", Help: "a service of the target's project; default: the one in the target"}, parseText)
+var serviceArg = declare(Param{Name: "service", Form: Positional, Value: ServiceValue, Help: "a service of the target's project; default: the one in the target"}, parseText)
 
 func init() {
 	register(Action{

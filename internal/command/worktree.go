@@ -1,19 +1,20 @@
 package command
 
 import (
+	"cmp"
+	"os"
+	"strconv"
+	"strings"
+
 	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/gitbranch"
 	"berth/internal/plain"
 	"berth/internal/workspace"
 	"berth/terminals"
-	"cmp"
-	"os"
-	"strconv"
-	"strings"
 )
 
-var branchArg = declare(Param{Name: "branch", Form: Positional, Value: "BRANCH", Help: "the branch, which is made if there is none"}, parseText)
+var branchArg = declare(Param{Name: "branch", Form: Positional, Value: BranchValue, Help: "the branch, which is made if there is none"}, parseText)
 
 func init() {
 	register(Action{

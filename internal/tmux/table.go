@@ -45,6 +45,14 @@ func specs() []spec {
 	return table.specs
 }
 
+// CommandNames lists the commands that are built, in order.
+func CommandNames() (names []string) {
+	for _, s := range specs() {
+		names = append(names, s.name)
+	}
+	return names
+}
+
 // notBuilt is the error for what tmux may have and berth has not. It is logged.
 type notBuilt struct{ error } //nolint:errname // It is named for what it says.
 
