@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -76,6 +77,17 @@ func TestReadmeSessionPrintsWhatItShows(t *testing.T) {
 	sb.onScreen(120, 24, sb.program("sh", "-c", "cd app && berth")).shows("hello app/.venv")
 }
 
+// anchors returns the names by which links reach a page's headings.
+func anchors(t *testing.T, page string) (names []string) {
+	text, err := os.ReadFile(page)
+	require.NoError(t, err)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(text), -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
+}
+
 func TestEveryPageIsListedAndEveryLinkLeadsSomewhere(t *testing.T) {
 	t.Parallel()
 	pages, err := filepath.Glob("../docs/*.md")
@@ -84,9 +96,11 @@ func TestEveryPageIsListedAndEveryLinkLeadsSomewhere(t *testing.T) {
 	for _, page := range append(pages, "../README.md", "../CONTRIBUTING.md") {
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllSubmatch(text, -1) {
-			target := filepath.Join(filepath.Dir(page), string(link[1]))
-			assert.FileExists(t, target, "%s links to it", page)
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllSubmatch(text, -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(string(link[1]), filepath.Base(page)))
+			if assert.FileExists(t, target, "%s links to it", page) && link[2] != nil {
+				assert.Contains(t, anchors(t, target), string(link[2]), "%s links to it in %s", page, target)
+			}
 			linked[target] = linked[target] || page == "../README.md"
 		}
 	}
