@@ -178,7 +178,7 @@ type Run struct {
 // Public returns the value with text that is valid UTF-8, so that its JSON holds plain strings.
 func (r Run) Public() Run {
 	makeValid(&r.Env, &r.Cwd, &r.Name, &r.Job, &r.Output)
-	r.Warnings = append([]string{}, r.Warnings...)
+	r.Warnings, r.PipeBytes = append([]string{}, r.Warnings...), nil
 	if r.Stdout != nil {
 		r.Stdout, r.Stderr = new(*r.Stdout), new(*r.Stderr)
 		makeValid(r.Stdout, r.Stderr)
