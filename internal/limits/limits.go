@@ -40,10 +40,11 @@ type Limits map[Name]Value
 
 // String returns the text that Parse reads.
 func (l Limits) String() string {
-	var entries []string
-	for _, name := range slices.Sorted(maps.Keys(l)) {
-		entries = append(entries, fmt.Sprintf("%s=%d:%d", name, l[name].Soft, l[name].Hard))
+	entries := make([]string, 0, len(l))
+	for name, v := range l {
+		entries = append(entries, string(name)+"="+strconv.FormatInt(v.Soft, 10)+":"+strconv.FormatInt(v.Hard, 10))
 	}
+	slices.Sort(entries)
 	return strings.Join(entries, ",")
 }
 
@@ -52,10 +53,11 @@ func Parse(text string) Limits {
 	l := Limits{}
 	for entry := range strings.SplitSeq(text, ",") {
 		word, numbers, _ := strings.Cut(entry, "=")
-		var v Value
-		_, known := resource(Name(word))
-		if _, err := fmt.Sscanf(numbers, "%d:%d", &v.Soft, &v.Hard); err == nil && (known || Name(word) == Umask || Name(word) == Nice) {
-			l[Name(word)] = v
+		first, second, _ := strings.Cut(numbers, ":")
+		soft, softErr := strconv.ParseInt(first, 10, 64)
+		hard, hardErr := strconv.ParseInt(second, 10, 64)
+		if _, known := resource(Name(word)); softErr == nil && hardErr == nil && (known || Name(word) == Umask || Name(word) == Nice) {
+			l[Name(word)] = Value{soft, hard}
 		}
 	}
 	return l
