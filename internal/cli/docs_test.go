@@ -83,7 +83,7 @@ func TestManualListsEveryCommand(t *testing.T) {
 }
 
 func TestManualHasEveryFlagAndNoOther(t *testing.T) {
-	manual, shared := readDoc(t, "commands.md"), section(t, "Keys")
+	manual, shared := readDoc(t, "commands.md"), section(t, "Terminal keys")
 	known := []string{"help", "server", "text-with-dashes"}
 	eachCommand(Root(), func(cmd *cobra.Command) {
 		text := manual
