@@ -32,6 +32,8 @@ type Features struct {
 	Underlines    bool
 	Synchronized  bool
 	KittyKeyboard bool
+	// SideMargins means that it can scroll some of its columns alone (DECLRMM).
+	SideMargins bool
 	// ProgramStatus means that it takes OSC 7501.
 	ProgramStatus bool
 	// The protocols for pictures. SixelColors is how many one may have, or 0 if that is not known.

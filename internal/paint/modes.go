@@ -13,7 +13,7 @@ func (f Features) Enter() string {
 
 // Reset returns what undoes all that a painter may have set, even one that died in mid-sequence.
 func (f Features) Reset() string {
-	return f.unlessConsole("\x1b\\\x1b]8;;\x1b\\\x1b[<u\x1b[>4m\x1b[0 q") +
+	return f.unlessConsole("\x1b\\\x1b]8;;\x1b\\\x1b[<u\x1b[>4m\x1b[0 q"+endSideMargins) +
 		"\x1b[?2026l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b>\x1b[?7h\x1b[r\x1b[m" + showCursor
 }
 

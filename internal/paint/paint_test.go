@@ -59,6 +59,7 @@ func replay(t *testing.T, seed uint64, kind vt.Kind, words []string) {
 	size := vt.Size{Cols: 8 + rng.IntN(40), Rows: 3 + rng.IntN(14)}
 	features := full
 	features.BackgroundErase, features.Synchronized = rng.IntN(2) == 0, rng.IntN(2) == 0
+	features.SideMargins = kind == vt.Native && seed%2 == 0
 	out := &outer{screen: vt.New(vt.Options{Kind: kind, Size: size})}
 	painter := New(out, size, features)
 	defer painter.Close()

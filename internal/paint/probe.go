@@ -16,20 +16,20 @@ import (
 // queriedColors is how much of the palette is asked for: the part that themes change.
 const queriedColors = 16
 
-// earlyQueries asks for synchronized output, the colours of sixel and kitty's pictures. Some
-// terminals print these or take them to mean something else, so the screen is cleared after them.
+// earlyQueries asks for synchronized output, side margins, the colours of sixel and kitty's pictures.
+// Some terminals print these or take them to mean something else, so the screen is cleared after them.
 // Terminal.app is one, and cannot be known by name over ssh.
 func (f *Features) earlyQueries() string {
-	const synchronized, sixelColors = "\x1b[?2026$p", "\x1b[?1;1;0S"
+	const modes, sixelColors = "\x1b[?2026$p\x1b[?69$p", "\x1b[?1;1;0S"
 	switch {
 	case strings.Contains(f.Name, "apple_terminal"):
 		return ""
 	case f.isMultiplexer(): // it would take the last for a title
-		return synchronized + sixelColors
+		return modes + sixelColors
 	case strings.Contains(f.Name, "kitty"): // it would log an error
-		return synchronized + kitty.Probe
+		return modes + kitty.Probe
 	}
-	return synchronized + sixelColors + kitty.Probe
+	return modes + sixelColors + kitty.Probe
 }
 
 // queries asks the terminal about itself. The last one is answered by every terminal, so its reply
@@ -47,6 +47,8 @@ func (f *Features) learn(reply string) {
 	switch {
 	case reply == "\x1b[?2026;1$y", reply == "\x1b[?2026;2$y":
 		f.Synchronized = true
+	case reply == "\x1b[?69;1$y", reply == "\x1b[?69;2$y":
+		f.SideMargins = true
 	case strings.HasPrefix(reply, "\x1b[?") && strings.HasSuffix(reply, "u"):
 		f.KittyKeyboard = true
 	case reply == kitty.ProbeReply:

@@ -146,7 +146,7 @@ func (s *screen) updateRow(y, overrun int) (spill int) {
 			x++
 		}
 	}
-	copy(have, want)
+	copy(have, want[:end])
 	for _, x := range spoilt {
 		have[x].Tile = picture.Tile{}
 		s.pictures.composeAgain(y)
