@@ -27,6 +27,9 @@ func guest(args []string) {
 	case "echo":
 		echo()
 		return
+	case "play":
+		play(args[1])
+		return
 	case "slow":
 		fmt.Print(readyMark)
 		awaitEnter()
@@ -72,6 +75,24 @@ func echo() {
 			return
 		}
 		fmt.Print("\r" + echoMarks[i%len(echoMarks)])
+	}
+}
+
+// play shows a recording's first frame, and one more for each key.
+func play(path string) {
+	recording, err := os.ReadFile(path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := term.MakeRaw(0); err != nil {
+		log.Fatal(err)
+	}
+	frames := strings.Split(string(recording), frameEnd)
+	frames[0] += "\x1b7\x1b[H" + readyMark + "\x1b8"
+	frames[len(frames)-1] += "\x1b[H" + doneMark
+	for _, frame := range frames {
+		fmt.Print(frame)
+		awaitEnter()
 	}
 }
 

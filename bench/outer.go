@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -23,7 +24,6 @@ const (
 
 // replies answers the queries that multiplexers send to the terminal they start in.
 var replies = map[string]string{
-	"\x1b[c":      "\x1b[?62;22c",
 	"\x1b[>c":     "\x1b[>41;380;0c",
 	"\x1b[6n":     "\x1b[1;1R",
 	"\x1b[14t":    "\x1b[4;1000;2000t",
@@ -33,9 +33,20 @@ var replies = map[string]string{
 	"\x1b[?2026$": "\x1b[?2026;2$y",
 }
 
+// A terminalKind is the replies in which one kind of outer terminal differs from another.
+type terminalKind struct{ name, attributes, sideMarginsMode string }
+
+var (
+	plainTerminal = terminalKind{"no side margins", "\x1b[?62;22c", "\x1b[?69;0$y"}
+	// tmux learns of the margins from attribute 21, and berth from the mode.
+	marginsTerminal = terminalKind{"side margins", "\x1b[?64;21;22c", "\x1b[?69;2$y"}
+)
+
 // answer replies to the queries in output in the order they were asked, as a terminal does: a program
 // may take the reply to its last query to mean that no other will come.
-func answer(output []byte) []byte {
+func (k terminalKind) answer(output []byte) []byte {
+	replies := maps.Clone(replies)
+	replies["\x1b[c"], replies["\x1b[?69$"] = k.attributes, k.sideMarginsMode
 	var answers []byte
 	for _, sequence := range bytes.Split(output, []byte("\x1b"))[1:] {
 		for query, reply := range replies {
@@ -67,7 +78,7 @@ func (s *session) launch() (time.Duration, error) {
 		return 0, err
 	}
 	s.outer = o
-	go o.drain()
+	go o.drain(s.terminal)
 	at, err := s.await(seen)
 	if err != nil {
 		return 0, fmt.Errorf("first prompt: %w", err)
@@ -75,7 +86,7 @@ func (s *session) launch() (time.Duration, error) {
 	return at.Sub(started), nil
 }
 
-func (o *outer) drain() {
+func (o *outer) drain(kind terminalKind) {
 	buf := make([]byte, 1<<16)
 	for {
 		// buf[0] carries the previous read's last byte, since a two-byte mark may be split.
@@ -85,7 +96,7 @@ func (o *outer) drain() {
 		}
 		now, chunk := time.Now(), buf[:n+1]
 		if o.painted.Add(int64(n)) < 1<<18 {
-			if reply := answer(chunk); reply != nil {
+			if reply := kind.answer(chunk); reply != nil {
 				_, _ = o.pty.Write(reply) // a closed pty ends the next Read
 			}
 		}

@@ -16,12 +16,14 @@ type session struct {
 	ctx    context.Context
 	target target
 	home   string
+	// terminal is the kind that launch plays.
+	terminal terminalKind
 	// outer is nil until launch.
 	*outer
 }
 
 func newSession(ctx context.Context, tg target, scratch string) (*session, error) {
-	s := &session{ctx: ctx, target: tg, home: filepath.Join(scratch, "home")}
+	s := &session{ctx: ctx, target: tg, home: filepath.Join(scratch, "home"), terminal: plainTerminal}
 	if err := s.write(".shrc", "PS1='"+promptMark+" '\n"); err != nil {
 		return nil, err
 	}

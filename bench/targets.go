@@ -22,6 +22,10 @@ type target struct {
 	newTab               []string          // keys that open a tab and focus it
 	// call are the arguments with which another program has the open tab run a command.
 	call func(command ...string) []string
+	// popupKey is what its config needs so that g, after the prefix, runs popup.sh in a popup.
+	popupKey string
+	// newSession are those that make a session, out of sight, whose one tab runs a script.
+	newSession func(name, script string) []string
 }
 
 var known = []target{
@@ -31,7 +35,11 @@ var known = []target{
 		files: map[string]string{
 			".tmux.conf": "set -g history-limit $SCROLLBACK\nset -g default-command /bin/sh\nset -g mode-keys vi\n",
 		},
-		call: func(command ...string) []string { return []string{"send-keys", strings.Join(command, " "), "Enter"} },
+		call:     func(command ...string) []string { return []string{"send-keys", strings.Join(command, " "), "Enter"} },
+		popupKey: "bind g display-popup -E -w 120 -h 30 sh popup.sh\n",
+		newSession: func(name, script string) []string {
+			return []string{"new-session", "-d", "-s", name, "sh", "-c", script}
+		},
 	},
 	{
 		name: "zellij", versionFlag: "--version", newTab: []string{"\x14", "n"},
@@ -45,8 +53,12 @@ var known = []target{
 	},
 	{
 		name: "berth", versionFlag: "version", newTab: []string{"\x02", "c"},
-		files: map[string]string{".config/berth/config.toml": "scrollback = $SCROLLBACK\n"},
-		call:  func(command ...string) []string { return append([]string{"run", "--"}, command...) },
+		files:    map[string]string{".config/berth/config.toml": "scrollback = $SCROLLBACK\n"},
+		call:     func(command ...string) []string { return append([]string{"run", "--"}, command...) },
+		popupKey: "[keys]\ng = 'popup --size 120x30 -- sh popup.sh'\n",
+		newSession: func(name, script string) []string {
+			return []string{"do", "new-session", name, "--", "sh", "-c", script}
+		},
 	},
 }
 

@@ -40,6 +40,12 @@ var tests = []test{
 		return searchHistory(s, 100000, prefixed("100,000 lines: ", record))
 	}},
 	{"memory", hasTabs, launched(memory)},
+	{"bytes", takesCalls, neovimBytes(plainTerminal)},
+	{"bytes", takesCalls, neovimBytes(marginsTerminal)},
+	{"bytes", takesCalls, launched(htopBytes)},
+	{"bytes", takesCalls, launched(tabSwitchBytes)},
+	{"popup", speaksTmux, popupOpening},
+	{"sessions", speaksTmux, launched(switchSessions)},
 	{"disk", isBerth, diskWrites},
 }
 
