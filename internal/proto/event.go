@@ -49,7 +49,7 @@ func HookEvents() []EventKind {
 	return []EventKind{
 		EventTerminalOpened, EventTerminalReady, EventTerminalClosed, EventOwnerChanged,
 		EventRunQueued, EventRunStarted, EventRunWaiting, EventRunFinished,
-		EventStatusChanged, EventTitleChanged, EventBell, EventNotification,
+		EventServiceChanged, EventStatusChanged, EventTitleChanged, EventBell, EventNotification,
 		EventSessionOpened, EventSessionRenamed, EventSessionClosed, EventTabOpened, EventTabRenamed, EventTabMoved, EventTabClosed,
 		EventClientAttached, EventClientDetached, EventFocusChanged,
 	}
