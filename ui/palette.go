@@ -90,6 +90,9 @@ func (p *commandPalette) requery() {
 	query := strings.TrimSpace(p.query.value())
 	p.list.all, p.list.empty = p.items, "No action matches."
 	p.list.filter(query)
+	if way := command.InsteadOfTmux(query); way != "" {
+		p.list.empty = strings.ToUpper(way[:1]) + way[1:] + "."
+	}
 	words := strings.Fields(query)
 	if len(words) == 0 || command.Lookup(words[0]) == nil {
 		return

@@ -79,6 +79,14 @@ func lookup(word string) (*spec, error) {
 	return nil, fmt.Errorf("ambiguous command: %s, could be: %s", word, strings.Join(matches, ", "))
 }
 
+// FullName returns the name of the command that a word is the name or the alias of, or else the word.
+func FullName(word string) (name string, known bool) {
+	if s, err := lookup(word); err == nil && (word == s.name || word == s.alias) {
+		return s.name, true
+	}
+	return word, false
+}
+
 // A step is a command whose name and flags have been checked.
 type step struct {
 	*spec
