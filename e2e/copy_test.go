@@ -167,6 +167,7 @@ func TestCopyOpensTheScrollbackInTheEditor(t *testing.T) {
 			s.matches("^300\n" + prompt)
 			s.send(prefix + "e")
 			s.shows(want)
+			sb.hasStatus("t2", "idle") // it asks nothing of anyone
 			s.send("\r")
 			s.hides("scrollback")
 			s.in("t1")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strconv"
+	"strings"
 
 	"berth/internal/envvar"
 	"berth/internal/fault"
@@ -17,6 +18,9 @@ import (
 // editScript opens the file $2 in the editor of the person's own shell, at the line that $1 names
 // if the editor is known to take that. A later server knows an editor's run by this very text.
 const editScript = `e=${VISUAL:-${EDITOR:-vi}}; case /${e%% *} in */vi|*vim|*/nano|*/emacs*|*/micro|*/kak) ;; *) shift; esac; exec $e "$@"`
+
+// sayIdle comes before editScript. An editor that a person has opened asks nothing of them, though its run waits for input.
+const sayIdle = `printf '\033]7501;state=idle\033\\'; `
 
 const editorName = "scrollback"
 
@@ -40,7 +44,7 @@ func (c *Call) edit(text *vt.Text) error {
 	}
 	ticket, err := c.Manager.Submit(terminals.Request{
 		Spec:   terminals.Spec{Dir: c.localDir(), Name: editorName, Vars: c.Vars, Size: c.Size, ByPerson: true},
-		Argv:   []string{"sh", "-c", editScript, "sh", "+" + strconv.Itoa(bytes.Count(content, []byte{'\n'})), path},
+		Argv:   []string{"sh", "-c", sayIdle + editScript, "sh", "+" + strconv.Itoa(bytes.Count(content, []byte{'\n'})), path},
 		IfBusy: terminals.BusyNew, NoWait: true,
 	})
 	if err != nil {
@@ -72,7 +76,7 @@ func writePrivate(dir string, content []byte) (string, error) {
 // The record of runs says which there are, whether that server was upgraded, crashed or lost its power.
 func CleanUpAfterEditors(manager *terminals.Manager) {
 	for _, past := range manager.Runs() {
-		if past.Name != editorName || len(past.Argv) != 6 || past.Argv[2] != editScript {
+		if past.Name != editorName || len(past.Argv) != 6 || !strings.HasSuffix(string(past.Argv[2]), editScript) {
 			continue
 		}
 		if run, err := manager.Run(terminals.RunID(past.ID)); err == nil {
