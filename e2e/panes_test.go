@@ -197,6 +197,12 @@ func TestASessionHasOneFloatOfEachNameAndLosesNone(t *testing.T) {
 	sb.do("close-session --target other")
 	sb.ok("close", "t1")
 	sb.placed("w1: *t2a" + whole)
+
+	sb.do("new-session last")
+	sb.do("toggle-float a --target last")
+	sb.do("toggle-float a --target last")
+	sb.do("close-tab --target last")
+	sb.placed("w1: *t2a" + whole)
 }
 
 func TestUIFloats(t *testing.T) {

@@ -22,6 +22,11 @@ func closeTab(c *Call) error {
 	for _, p := range c.Tab.Panes {
 		all = append(all, p.Terminal)
 	}
+	if _, noSecondTab := c.Workspace.TabAt(c.id(), 1); noSecondTab != nil { // one of these would keep the tab open
+		for _, p := range c.Tab.HiddenFloats {
+			all = append(all, p.Terminal)
+		}
+	}
 	c.close(c.Tab.Title, all...)
 	return nil
 }
