@@ -76,7 +76,7 @@ func (m *Model) barState() barState {
 			Sessions: m.view.Sessions, Tabs: m.view.Count, Width: m.size.Cols, HiddenPanes: m.view.Hidden, Unaccepted: c.unaccepted,
 		},
 	}
-	state.Other.Name, state.Other.Mark, state.Other.More = c.other.name, barMark(c.other.status), max(c.other.count-1, 0)
+	state.Other.Name, state.Other.StatusMark, state.Other.More = c.other.name, barMark(c.other.status), max(c.other.count-1, 0)
 	if i := slices.IndexFunc(m.view.Tabs, func(t workspace.Tab) bool { return t.Index == focus.Tab }); i >= 0 {
 		state.focus = m.view.Tabs[i]
 		if !state.focus.Shell.Remote {

@@ -45,11 +45,11 @@ func (e *expander) expand(f barformat.Format, tab barformat.Tab, first piece) pi
 	return piecesOf(f.Expand(e.scope), first)
 }
 
-func barMark(status workspace.Status) barformat.Mark {
+func barMark(status workspace.Status) barformat.StatusMark {
 	if mark := indicatorOf(status); mark != nil {
-		return barformat.Mark{Text: mark[0].text, Role: roleOf(mark[0].ink)}
+		return barformat.StatusMark{Text: mark[0].text, Role: roleOf(mark[0].ink)}
 	}
-	return barformat.Mark{}
+	return barformat.StatusMark{}
 }
 
 func (s *barState) valuesOf(tab *workspace.Tab) barformat.Tab {
@@ -59,7 +59,7 @@ func (s *barState) valuesOf(tab *workspace.Tab) barformat.Tab {
 	report := tab.Status.Report
 	values := barformat.Tab{
 		Name: tab.Title, Number: tab.Index + 1, Panes: tab.Panes, Current: tab.Index == s.focus.Index,
-		News: tab.Status.Unseen || tab.Status.Attention, Mark: barMark(tab.Status),
+		News: tab.Status.Unseen || tab.Status.Attention, StatusMark: barMark(tab.Status),
 		Status: report.State.String(), Message: report.Message, App: report.App, Terminal: tab.Focus.String(),
 		Dir: tab.Shell.Dir, Env: tab.Shell.Env, Program: tab.Shell.Foreground, Title: tab.Shell.Title, Remote: tab.Shell.Remote,
 	}

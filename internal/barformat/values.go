@@ -25,7 +25,7 @@ type Client struct {
 	// Other is the session that most needs the person, apart from their own, and More counts the rest that do.
 	Other struct {
 		Name string
-		Mark
+		StatusMark
 		More int
 	}
 }
@@ -35,15 +35,15 @@ type Tab struct {
 	Name, Detail  string
 	Number, Panes int
 	Current, News bool
-	Mark
+	StatusMark
 	Status, Message, App, Progress     string
 	Terminal, Dir, Env, Program, Title string
 	// Remote is set if Dir is on another machine.
 	Remote bool
 }
 
-// Mark is a state in a few cells.
-type Mark struct {
+// StatusMark is a state in a few cells.
+type StatusMark struct {
 	Text string
 	Role Role
 }
