@@ -15,6 +15,7 @@ func TestLabelsEarlierCopiesAndTheMiddleButton(t *testing.T) {
 
 	s.send(prefix + "F")
 	s.shows("at src/app.py:12 in a0a497f")
+	s.bar("label  esc back  a-z copy") // v and y would be letters of labels
 	s.copies("s", "src/app.py:12")
 	s.copies(prefix+"Fa", "80a497f")
 
@@ -38,4 +39,6 @@ func TestThePaletteBeginsWithRecentAndUsefulActions(t *testing.T) {
 	assert.NotContains(t, s.matches(`› new tab`), "go to tab")
 	s.send("redraw\r" + prefix + ":rename-tab docs\r" + prefix + ":")
 	s.matches(`› rename tab.*\n.*redraw the screen.*\n.*new tab`)
+	s.send("source-file ~/.tmux.conf")
+	s.shows("The config applies as soon as it is saved.")
 }

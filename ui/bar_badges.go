@@ -44,6 +44,10 @@ func (m *Model) badges() badges {
 		all.prefix = m.config.Keymap.Prefix().String()
 	case "copy":
 		frozen := m.frozen()
+		if frozen.Labelled() {
+			all.mode, all.hints = "label", [...]keyHelp{{"esc", "back"}, {"a-z", "copy"}, {}, {}}
+			break
+		}
 		more := frozen.hints()
 		all.mode, all.hints[0] = "copy", frozen.hint(keymap.CopyQuit, "leave")
 		copy(all.hints[1:], more[:])

@@ -25,7 +25,7 @@ func stylesFor(noColor bool) styles {
 		s.currentMatch = vt.Style{Fg: vt.Indexed(black), Bg: vt.Indexed(cyan), Underline: vt.SingleUnderline}
 	}
 	s.label, s.labelled = s.match, vt.Style{Underline: vt.SingleUnderline}
-	if s.label.Attrs |= vt.Bold; noColor {
+	if noColor {
 		s.label = s.badge
 	}
 	return s

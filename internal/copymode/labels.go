@@ -34,6 +34,9 @@ type labelling struct {
 	typed  string
 }
 
+// Labelled reports whether the next key chooses a label.
+func (m *Model) Labelled() bool { return m.mode == choosing }
+
 // showLabels labels what is in view, with the easiest letters at the bottom, where the newest is.
 func (m *Model) showLabels() Result {
 	var labels []label

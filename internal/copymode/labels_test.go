@@ -83,3 +83,7 @@ func TestTillBracketsAndCounts(t *testing.T) {
 	emacs := New(freeze(vt.Size{Cols: 20, Rows: 5}, code), small, Options{Keys: keymap.EmacsCopy()})
 	assert.Equal(t, code[:12], strings.TrimSpace(emacs.keys("alt+< space alt+1 alt+2 ctrl+f enter").Copy))
 }
+
+func TestALabelIsNotBoldBlack(t *testing.T) {
+	assert.Zero(t, stylesFor(false).label.Attrs&vt.Bold, "xterm shows that as grey, which is lost on yellow")
+}
