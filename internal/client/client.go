@@ -202,6 +202,8 @@ func (c *Client) handshake(ctx context.Context, conn *proto.Conn, ask func() err
 func await[Reply any](ctx context.Context, conn *proto.Conn, each func(proto.Frame) error) (Reply, error) {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, conn.Close)()
+	// The first decoding of a type is slow. This one is done while the server works.
+	_, _ = proto.Decode[Reply](proto.Frame{Data: []byte("{}")})
 	var none Reply
 	for {
 		frame, err := conn.Receive()

@@ -4,6 +4,7 @@ package version
 import (
 	"runtime/debug"
 	"strings"
+	"sync"
 )
 
 // release is set by the packager: -ldflags "-X berth/internal/version.release=1.2.3".
@@ -15,12 +16,17 @@ func String() string {
 	if release != "" {
 		return strings.TrimPrefix(release, "v")
 	}
+	return stamped()
+}
+
+// stamped is asked at each connection, and reading the build's information takes a while.
+var stamped = sync.OnceValue(func() string {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return unknown
 	}
 	return fromBuild(info)
-}
+})
 
 const unknown = "dev"
 
