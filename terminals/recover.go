@@ -12,7 +12,6 @@ import (
 	"berth/cache"
 	"berth/internal/fault"
 	"berth/internal/keeper"
-	"berth/internal/limits"
 	"berth/internal/proc"
 	"berth/internal/remote"
 	"berth/internal/shell"
@@ -191,7 +190,7 @@ func (r *recovery) stray(s *keeper.Shell) {
 func (t *Terminal) adopt(alive *keeper.Shell, saved savedTerminal) {
 	t.nonce = saved.Nonce
 	t.setShell(alive, saved.PID)
-	t.process.Limits.Set(limits.Parse(saved.Limits))
+	t.process.Limits.Set(saved.Limits)
 	t.followed.Set(followedVars{values: store.Strings(saved.Followed)})
 	phase, position := lifecycle.Starting, prompt.Booting
 	if saved.Ready {

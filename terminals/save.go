@@ -10,6 +10,7 @@ import (
 
 	"berth/internal/environ"
 	"berth/internal/keeper"
+	"berth/internal/limits"
 	"berth/internal/proc"
 	"berth/internal/screenfile"
 	"berth/internal/shell"
@@ -43,7 +44,7 @@ type savedTerminal struct {
 	InUse    bool         `json:"in_use,omitzero"`
 	Followed []store.Text `json:"agent,omitempty"`
 	// Limits are those that the shell started with.
-	Limits string `json:"limits,omitzero"`
+	Limits limits.Limits `json:"limits,omitzero"`
 	// Residents are the processes that the start-up files left.
 	Residents []int `json:"residents,omitempty"`
 	// Restoring says that the screen is from before a reboot, and the new shell not yet ready.
@@ -104,7 +105,7 @@ func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 		ByPerson: t.usage.Get().byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
 		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
 		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,
-		Limits: t.process.Limits.Get().String(),
+		Limits: t.process.Limits.Get(),
 		Kept:   t.usage.Get().kept, Task: t.describeTask(),
 		Restoring: t.wasRestored() && phase < lifecycle.Prompted, Followed: store.Texts(without(followed.values, followed.pending)),
 	}

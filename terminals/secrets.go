@@ -29,7 +29,7 @@ func (r *recovery) varsOf(id ID, saved savedTerminal, alive *keeper.Shell) []str
 	if len(vars) == 0 { // macOS may not show them
 		vars = os.Environ()
 	}
-	return envvar.Set(vars, limits.Variable, saved.Limits)
+	return envvar.Set(vars, limits.Variable, saved.Limits.String())
 }
 
 // clearLeftovers removes the private files of the shells and runs that are gone.

@@ -192,22 +192,24 @@ func (t *Terminal) statusEffect(e Event) func(*statuses) {
 	case e.Kind == RunQueued:
 		return t.beginTurn
 	case e.Kind == RunStarted:
+		status := statusOfRun(e.Run)
 		return func(s *statuses) {
-			s.set(FromRun, statusOfRun(e.Run))
+			s.set(FromRun, status)
 			t.endFinishedStatus(s)
 		}
 	case e.Kind == RunWaiting, e.Kind == Changed && e.Run.State == record.Running:
+		status := statusOfRun(e.Run)
 		return func(s *statuses) {
 			if state := s.sources[FromRun].State; state == vt.Working || state == vt.Blocked {
-				s.set(FromRun, statusOfRun(e.Run))
+				s.set(FromRun, status)
 			}
 		}
 	case e.Kind == Signalled && (e.Screen.Kind == vt.Bell || e.Screen.Kind == vt.Notification):
-		state := vt.Done
+		state, signal := vt.Done, e.Screen
 		if t.occupied() {
 			state = vt.Blocked
 		}
-		return func(s *statuses) { s.signal(state, e.Screen) }
+		return func(s *statuses) { s.signal(state, signal) }
 	}
 	return nil
 }

@@ -63,6 +63,15 @@ func Parse(text string) Limits {
 	return l
 }
 
+// MarshalText implements encoding.TextMarshaler, by String.
+func (l Limits) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler, by Parse.
+func (l *Limits) UnmarshalText(text []byte) error {
+	*l = Parse(string(text))
+	return nil
+}
+
 // In returns the limits among a caller's variables. An older client sends none.
 func In(vars []string) Limits { return Parse(envvar.Get(vars, Variable)) }
 

@@ -109,12 +109,13 @@ func (v *Supervisor) noteClosing(event terminals.Event) {
 	if event.Kind != terminals.Closing {
 		return
 	}
-	if root, name, found := v.In(event.Terminal.ID()); found {
+	id, killed := event.Terminal.ID(), event.Killed // a closure over the event would put every event on the heap
+	if root, name, found := v.In(id); found {
 		go func() {
 			v.mu.Lock()
 			defer v.mu.Unlock()
-			if s := v.group(root).find(name); s != nil && s.Terminal == event.Terminal.ID() && v.ctx.Err() == nil {
-				if s.Terminal = 0; !s.RestartAt.IsZero() && !event.Killed && s.Launch == nil {
+			if s := v.group(root).find(name); s != nil && s.Terminal == id && v.ctx.Err() == nil {
+				if s.Terminal = 0; !s.RestartAt.IsZero() && !killed && s.Launch == nil {
 					s.stop(keepAll)
 				}
 				v.advance(v.group(root))
