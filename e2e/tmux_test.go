@@ -113,7 +113,78 @@ func TestASeparateServerEndsWithItsLastSession(t *testing.T) {
 		assert.Empty(t, sb.processes())
 		apart("new", "-d", "head -n 1", ";", "send", "Enter")
 		sb.eventually("the server's end", func() bool { return len(sb.processes()) == 0 })
+		assert.Equal(t, 1, apart("new", "-dQ").code)
+		assert.Empty(t, sb.processes(), "it was started for nothing")
 	}
+	assert.Contains(t, sb.berth("doctor").stdout, "unknown flag -Q")
+}
+
+func TestASeparateServerLeavesNoStateButAPersons(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	socket := sb.path("apart")
+	apart := sb.with("BERTH_SOCKET=" + socket)
+	sb.tmuxOK("-S", socket, "new", "-d", "cat")
+	folder := apart.info().StateDir
+	sb.tmuxOK("-S", socket, "kill-session")
+	assert.NoDirExists(t, folder)
+
+	sb.tmuxOK("-S", socket, "new", "-d", "cat")
+	apart.ok("run", "--", "echo", "kept")
+	sb.tmuxOK("-S", socket, "kill-server")
+	assert.Equal(t, "kept\n", apart.ok("wait", "r1"))
+	apart.ok("stop")
+}
+
+func TestASessionIsNotMadeOnAServerThatStops(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	socket := sb.path("apart")
+	for range 5 {
+		sb.tmuxOK("-S", socket, "new", "-d", "-s", "old", "cat")
+		killing := sb.start("tmux", "-S", socket, "kill-session", "-t", "old")
+		sb.tmuxOK("-S", socket, "new", "-d", "-s", "new", "cat")
+		killing.wait()
+		assert.Equal(t, "new", sb.tmuxOK("-S", socket, "ls", "-F", "#S", ";", "kill-server"))
+	}
+}
+
+func TestOptionsOfBerthsConfigShowWhatHolds(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.configure("scrollback = 777\nmouse = false\nprefix = \"ctrl+space\"")
+	require.NoError(t, os.WriteFile(sb.home+"/.tmux.conf", []byte("set -g prefix C-a\nset -g history-limit 5\n"), 0o600))
+	const shown = "#{history-limit} #{history_limit} #{mouse} #{prefix}"
+	assert.Equal(t, "777 777 0 C-Space", sb.tmuxOK("new", "-dPF", shown, "-s", "a", "cat"))
+	sb.tmuxOK("new", "-d", "-s", "b", "cat", ";", "set", "mouse", ";", "set", "history-limit", "900")
+	assert.Equal(t, "900 900 1 C-Space", sb.tmuxOK("display", "-p", "-t", "a", shown))
+	sb.tmuxOK("send", "-t", "b", "C-d")
+	sb.waitTmux("777 777 0", "display", "-p", "-t", "a", shown)
+}
+
+func TestTmuxReadsTheCallersStreamsOrRefuses(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.tmuxOK("new", "-d", `stty raw -echo; printf '\033[?2004hready'; exec cat -v`)
+	with := func(input string, args ...string) result {
+		cmd := sb.command(append([]string{"tmux"}, args...)...)
+		cmd.Stdin = strings.NewReader(input)
+		return sb.launch(cmd).wait()
+	}
+	assert.Equal(t, result{stdout: "read\n"}, with("display -p read\r\n", "source", "-"))
+	assert.Contains(t, with("x", "loadb", "/dev/fd/0").stderr, "/dev/fd/0 is out of the server's reach")
+	assert.Contains(t, sb.tmux("-f", "missing", "has").stderr, "No such file or directory")
+
+	sb.waitCapture("t1", "ready")
+	assert.Equal(t, result{}, with("\x1b[20\x1b[201~1~", "loadb", "/dev/stdin", ";", "pasteb", "-p"))
+	sb.waitCapture("t1", "^[[200~^[[20^[[201~1~^[[201~")
+
+	input, err := os.Open(sb.write("long", strings.Repeat("x", 1<<20+1)))
+	require.NoError(t, err)
+	defer input.Close()
+	control := sb.command("tmux", "-C", "attach")
+	control.Stdin = input
+	assert.Contains(t, sb.launch(control).wait().stdout, "longer than 1 MiB\n%error")
 }
 
 func TestWhatIsNotBuiltIsRefusedAndListed(t *testing.T) {
@@ -127,6 +198,7 @@ func TestWhatIsNotBuiltIsRefusedAndListed(t *testing.T) {
 		"set-hook -g pane-focus-in ls":   "invalid option: pane-focus-in",
 		"bind -T copy-mode-vi v has":     "key table copy-mode-vi is not built",
 		"bind x choose-tree":             "unknown command: choose-tree",
+		"set -p synchronize-panes on":    "not for one pane",
 		"-CC attach":                     "-CC is not built",
 		"rename-window new ; clock-mode": "unknown command: clock-mode",
 	}
@@ -161,8 +233,9 @@ func TestWhatTmuxCommandsSetSurvives(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)
 	sb.tmuxOK("new", "-d", "-s", "a", ";", "neww", "-t", "a:7", ";", "set", "-p", "@pane", "p\xff", ";", "set", "-g", "@all", "g", ";",
-		"setenv", "-t", "a", "OWN", "e", ";", "setb", "-b", "kept", "b")
+		"setenv", "-t", "a", "OWN", "e", ";", "setb", "-b", "kept", "b", ";", "bind", "g", "has", ";", "set", "-g", "history-limit", "12345")
 	check := func() {
+		assert.Equal(t, "12345", sb.tmuxOK("display", "-p", "#{history_limit}"))
 		assert.Equal(t, "7 p\xff g e\nb", sb.tmuxOK("display", "-p", "-t", "%2", "#I #{@pane} #{@all} #{OWN}", ";", "showb", "-b", "kept"))
 	}
 	sb.ok("upgrade")
@@ -175,6 +248,23 @@ func TestWhatTmuxCommandsSetSurvives(t *testing.T) {
 	sb.tmuxOK("kill-server")
 	assert.Empty(t, sb.processes())
 	assert.Equal(t, "[]", sb.tmuxOK("new", "-dPF", "[#{@all}]", ";", "lsb"))
+}
+
+// testdata/tmux-state-1 has the layer's files at version 1, for the tabs of testdata/state-2.
+func TestStoredTmuxStateOfVersion1(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.open()
+	folder := sb.info().StateDir
+	sb.ok("stop")
+	sb.useSample("state-2")
+	require.NoError(t, os.CopyFS(folder, os.DirFS("testdata/tmux-state-1")))
+	assert.Equal(t, result{stdout: "7 server global session window p\xff 1 env C-a\n"},
+		sb.tmux("start", ";", "display", "-p", "-t", "%1", "#I #{@server} #{@global} #{@session} #{@window} #{@pane} #{pane_marked} #{OWN} #{prefix}"))
+	assert.Equal(t, "-GONE\nsession-renamed[0] set -g @ran 1\nkept\ncopied", sb.tmuxOK("showenv", "-g", "GONE", ";", "show-hooks", "-g", "session-renamed", ";", "showb", "-b", "own", ";", "showb"))
+	s := sb.attach("attach", "t1")
+	s.send("\x01g")
+	s.shows("by a stored key")
 }
 
 func TestValuesReachShellLinesAsText(t *testing.T) {
@@ -202,6 +292,8 @@ func TestTmuxCommandsActOnAttachedClients(t *testing.T) {
 	assert.Equal(t, "1 0\n1 1", sb.tmuxOK("lsp", "-t", "back", "-F", "#{pane_at_top} #{pane_at_right}"))
 
 	sb.tmuxOK("bind", "-n", "C-h", "if", "-F", "#{pane_at_left}", "display left", "selectp -L")
+	sb.tmuxOK("renamew", "-t", "back:b0", "bound")
+	assert.NotContains(t, s.shows("1 bound"), "config reloaded")
 	s.send("\x08")
 	sb.waitTmux("back:b1.0", "lsc", "-F", "#S:#W.#P")
 	s.send("\x08")

@@ -323,7 +323,7 @@ func (m *Model) sync() {
 func (m *Model) followConfig() {
 	now, err := m.opts.Config.Get(), m.opts.Config.Err()
 	if now != m.config {
-		if m.config != nil {
+		if m.config != nil && m.config.Written() != now.Written() {
 			m.say("config reloaded")
 		}
 		m.config = now

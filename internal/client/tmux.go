@@ -14,11 +14,12 @@ func (c *Client) Tmux(ctx context.Context, request proto.TmuxRequest, starts boo
 	op := proto.Tmux
 	op.Starts, op.Repeatable = starts, request.Control
 	input := sync.OnceValue(func() <-chan proto.TmuxInput { return readInput(stdin) })
-	return persist(ctx, c, op, &request, func(conn *proto.Conn) (proto.TmuxReply, error) {
+	follow := func(conn *proto.Conn) (proto.TmuxReply, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
+		words := request.Words
 		request.Words = store.Texts([]string{"has-session"}) // what has been done must not be done again
-		return await[proto.TmuxReply](ctx, conn, func(frame proto.Frame) error {
+		reply, err := await[proto.TmuxReply](ctx, conn, func(frame proto.Frame) error {
 			if frame.Kind == proto.KindOutput {
 				data, _, err := frame.Output()
 				if err == nil {
@@ -35,7 +36,20 @@ func (c *Client) Tmux(ctx context.Context, request proto.TmuxRequest, starts boo
 			}
 			return err
 		})
-	})
+		if reply.Again {
+			request.Words = words
+		}
+		return reply, err
+	}
+	for {
+		reply, err := persist(ctx, c, op, &request, follow)
+		if err != nil || !reply.Again {
+			return reply, err
+		}
+		if err := c.AwaitStop(ctx, reply.Stopping); err != nil {
+			return reply, err
+		}
+	}
 }
 
 // readInput gives the pieces of an input, and is closed at its end.

@@ -21,6 +21,9 @@ import (
 
 // Config is every setting. The options table says what each means.
 type Config struct {
+	// written is set if this is that one with an Override.
+	written *Config
+
 	Shell        string
 	LoginShell   bool
 	History      bool

@@ -136,7 +136,7 @@ func (l *Live) read(force bool) (changed bool) {
 // publish is called with reloading held.
 func (l *Live) publish(next reading) {
 	if next.config = next.written; !reflect.DeepEqual(l.override, Override{}) {
-		next.config = l.override.over(*next.written)
+		next.config = l.override.over(next.written)
 	}
 	l.current.Store(&next)
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"reflect"
 
 	"berth/keymap"
@@ -32,8 +33,13 @@ func (l *Live) SetOverride(override Override) {
 	}
 }
 
+// Written returns the config as its file has it, without any Override. It is the same one until the file changes.
+func (c *Config) Written() *Config { return cmp.Or(c.written, c) }
+
 // over returns the config with the override applied, and leaves the given one as it is.
-func (o Override) over(c Config) *Config {
+func (o Override) over(written *Config) *Config {
+	c := *written
+	c.written = written
 	c.Keymap, c.Scrollback = c.Keymap.Clone(), max(c.Scrollback, min(o.LeastScrollback, maxScrollback))
 	if o.Prefix != nil {
 		c.Keymap.SetPrefix(*o.Prefix)

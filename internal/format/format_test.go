@@ -87,6 +87,25 @@ func TestAValueIsOneWordOfACommand(t *testing.T) {
 	assert.Equal(t, strings.Join([]string{nasty, "a " + nasty, "b " + nasty, nasty, "'", "#z", ""}, "\n"), string(got))
 }
 
+func TestAValueReachesEveryPartOfACommand(t *testing.T) {
+	nasty := values["@nasty"]
+	for line, want := range map[string]string{
+		`f() { printf %s #{@nasty}; }; f other`:             nasty,
+		`printf %s $## ; set -- x; printf %s #{@nasty}`:     "0" + nasty,
+		`printf %s "$(printf %s #{@nasty})"`:                nasty,
+		`printf %s "$( (printf %s '#{@nasty}') )#{@nasty}"`: nasty + nasty,
+		"printf %s \"`printf %s '#{@nasty}'`\"":             nasty,
+		`printf %s $((#{e|+:1,2} + 1))`:                     "4",
+	} {
+		f, err := Parse(line)
+		require.NoError(t, err)
+		argv := f.Command(Scope{Value: lookUp}).Argv()
+		got, err := exec.Command(argv[0], argv[1:]...).Output()
+		require.NoError(t, err, line)
+		assert.Equal(t, want, string(got), line)
+	}
+}
+
 func TestLoops(t *testing.T) {
 	item := func(name string, current bool) Item {
 		return Item{Name: name, Current: current, Scope: Scope{Value: func(string) (string, bool) { return name, true }}}

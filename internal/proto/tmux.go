@@ -41,7 +41,9 @@ type TmuxReply struct {
 	Code   int        `json:"code"`
 	Stderr store.Text `json:"stderr,omitzero"`
 	// Attach is the terminal at which the client attaches now, if any.
-	Attach   string `json:"attach,omitzero"`
+	Attach string `json:"attach,omitzero"`
 	// Stopping has the processes of a server that stops now.
 	Stopping []int `json:"stopping,omitempty"`
+	// Again says that it has done nothing, and the next server is to be asked.
+	Again bool `json:"again,omitzero"`
 }

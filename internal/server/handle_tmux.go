@@ -26,7 +26,7 @@ func (s *Server) serveTmux(ctx context.Context, c *caller, request proto.TmuxReq
 		Stdin: streams, Stdout: streams,
 		Entered: func(id workspace.SessionID) { go streams.tell(proto.TmuxNews{Session: fmt.Sprintf("$%d", id)}) },
 	})
-	answer := proto.TmuxReply{Code: result.Code, Stderr: store.Text(result.Stderr), Attach: idOrNone(result.Attach)}
+	answer := proto.TmuxReply{Code: result.Code, Stderr: store.Text(result.Stderr), Attach: idOrNone(result.Attach), Again: result.Again}
 	if result.Stopping {
 		answer.Stopping = s.pids()
 	}

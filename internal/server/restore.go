@@ -41,6 +41,11 @@ func (s *Server) load() (notices []string, err error) {
 	s.config = config.NewLive(s.paths.Config)
 	s.envs = environ.NewResolver(s.paths.Pins(), func() map[string]environ.Definition { return s.config.Get().Envs })
 	s.envs.UseOverlays(s.trust().Overlay)
+	layer, losses, err := tmux.Open(tmux.Host{Config: s.config, Paths: s.paths, Log: s.log, Started: began, Stop: s.stop})
+	if err != nil {
+		return nil, stateError(err)
+	}
+	s.tmux, notices = layer, append(notices, losses...)
 
 	client, shells, err := s.owner.Connect(s.log)
 	if err != nil {
@@ -50,13 +55,13 @@ func (s *Server) load() (notices []string, err error) {
 	s.manager, err = terminals.NewManager(terminals.Options{
 		Dir: s.paths.State, Socket: s.paths.Socket, Version: version.String(),
 		Starter: s.keeper, Envs: s.envs, Settings: s.settings, Log: s.log, RunVars: func(dir string) []string { return s.services.PortsFor(dir) },
-		Extras:      func(id terminals.ID, own []string) terminals.Extras { return s.tmux.Extras(id, own) },
+		Extras:      s.tmux.Extras,
 		DropScreens: s.owner.Crashes >= crashesBeforeDropping,
 	})
 	if err != nil {
 		return nil, stateError(err)
 	}
-	losses, err := s.manager.Recover(shells, s.owner.ReadPausedState())
+	losses, err = s.manager.Recover(shells, s.owner.ReadPausedState())
 	if err != nil {
 		return nil, stateError(err)
 	}
@@ -86,13 +91,7 @@ func (s *Server) load() (notices []string, err error) {
 	}
 	notices = append(notices, s.services.Notices()...)
 	command.CleanUpAfterEditors(s.manager)
-	s.tmux, losses, err = tmux.Open(tmux.Host{
-		Actions: command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs},
-		Config:  s.config, Paths: s.paths, Log: s.log, Started: began, Stop: s.stop,
-	})
-	if notices = append(notices, losses...); err != nil {
-		return nil, stateError(err)
-	}
+	s.tmux.Follow(command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs})
 	if s.jobs, err = jobs.Open(jobs.Options{Dir: s.paths.State, Manager: s.manager, Log: s.log}); err != nil {
 		return nil, stateError(err)
 	}

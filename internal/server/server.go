@@ -174,12 +174,16 @@ func (s *Server) shutDown(keep bool, cancelHandlers func()) {
 	s.jobs.Close()
 	s.services.Close()
 	s.saver.finish(keep)
+	disposable := !keep && s.tmux.StartedServer()
 	s.tmux.Close(keep)
 	s.manager.Shutdown(keep)
 	cancelHandlers()
 	s.acceptor.awaitFewer(1, time.Time{}, replyTimeout)
 	s.workspace.Close()
 	s.log.Info("stopped", "tabs_kept", keep)
+	if disposable {
+		s.owner.RemoveStateIfEmpty()
+	}
 	s.owner.Release()
 }
 

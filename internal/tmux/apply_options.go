@@ -15,10 +15,10 @@ import (
 // applyOption does what follows at once from an option's change. Most are only read when they matter.
 func (c *call) applyOption(o options.Option, l level) (err error) {
 	c.watched.Store(c.needsWatching())
-	switch o.Name {
-	case "history-limit", "mouse", "prefix":
+	switch {
+	case isOfConfig(o.Name):
 		c.overrideConfig()
-	case "automatic-rename", "synchronize-panes":
+	case o.Name == "automatic-rename", o.Name == "synchronize-panes":
 		for w := range c.world.windows() {
 			if w == l.at.window || l.at.window == nil && w.active.state.Made {
 				err = errors.Join(err, c.applyToWindow(o.Name, w, l.at.window != nil))
@@ -41,8 +41,26 @@ func (c *call) applyToWindow(name string, w *window, byName bool) error {
 	return nil
 }
 
+// isOfConfig reports whether berth's config decides about an option, until a command sets it.
+func isOfConfig(name string) bool {
+	return name == "history-limit" || name == "mouse" || name == "prefix"
+}
+
+// optionsOf gives those options the values that are in force.
+func optionsOf(c *config.Config) options.Values {
+	mouse := "off"
+	if c.Mouse {
+		mouse = "on"
+	}
+	return options.Values{
+		"history-limit": {Text: text(strconv.Itoa(c.Scrollback))},
+		"mouse":         {Text: text(mouse)},
+		"prefix":        {Text: text(syntax.KeyName(c.Keymap.Prefix()))},
+	}
+}
+
 // overrideConfig lays over berth's config what commands have set for keys, the mouse and the
-// scrollback. These hold for the whole server, so the scrollback only ever grows.
+// scrollback. These hold for the whole server, so the scrollback is never made shorter than the config's.
 func (l *Layer) overrideConfig() {
 	override := config.Override{Bindings: l.berthBindings()}
 	levels := []options.Values{l.state.Global[options.Session]}
@@ -81,6 +99,8 @@ func (l *Layer) applyRemainOnExit(w *world) (ended []*terminals.Terminal) {
 		p.state.starting = false
 		if code, known := p.Terminal.ExitCode(); known && (stay == terminals.StayNever || stay == terminals.StayOnFailure && code == 0) {
 			ended = append(ended, p.Terminal)
+		} else if p.dead() && l.watched.Load() { // so far it was not known to stay
+			l.pending = append(l.pending, change{hook: "pane-died", at: p.place()})
 		}
 	}
 	return ended

@@ -3,12 +3,9 @@ package tmux
 import (
 	"cmp"
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"berth/internal/input"
 	"berth/internal/vt"
@@ -53,47 +50,11 @@ func (c *call) keep(content string) error {
 }
 
 func loadBuffer(c *call) error {
-	name := c.scope(c.here()).expand(c.args.Word(0))
-	var content []byte
-	var err error
-	c.unlocked(func() {
-		source := c.request.Stdin
-		if name != "-" {
-			var file *os.File
-			if file, err = os.Open(c.path(name)); err != nil {
-				return
-			}
-			defer file.Close()
-			source = file
-		} else if source == nil || c.control != nil {
-			err = syscall.EBADF
-			return
-		}
-		content, err = io.ReadAll(io.LimitReader(source, maxBuffered+1))
-	})
+	content, err := c.readFile(c.scope(c.here()).expand(c.args.Word(0)), maxBuffered+1)
 	if err != nil {
-		return fileError(err, c.path(name))
+		return err
 	}
-	return c.keep(string(content))
-}
-
-// fileError says what tmux would: "No such file or directory: /a/b".
-func fileError(err error, path string) error {
-	if inner, is := errors.AsType[*fs.PathError](err); is {
-		err = inner.Err
-	}
-	return pathError{err, path}
-}
-
-type pathError struct {
-	cause error
-	path  string
-}
-
-func (e pathError) Unwrap() error { return e.cause }
-func (e pathError) Error() string {
-	text := e.cause.Error()
-	return strings.ToUpper(text[:1]) + text[1:] + ": " + e.path
+	return c.keep(content)
 }
 
 func saveBuffer(c *call) error {
@@ -101,11 +62,14 @@ func saveBuffer(c *call) error {
 	if err != nil {
 		return err
 	}
-	if len(c.args.Words) == 0 || c.args.Word(0) == "-" {
+	if len(c.args.Words) == 0 || c.args.Word(0) == "-" || c.args.Word(0) == "/dev/stdout" {
 		c.stdout.WriteString(string(b.Text))
 		return nil
 	}
 	path, mode := c.path(c.scope(c.here()).expand(c.args.Word(0))), os.O_TRUNC
+	if err := checkReachable(path); err != nil {
+		return err
+	}
 	if c.args.Has('a') {
 		mode = os.O_APPEND
 	}
@@ -158,7 +122,7 @@ func pasteBuffer(c *call) error {
 	content := strings.ReplaceAll(string(b.Text), "\n", c.args.GetOr('s', separator))
 	err = c.typeInto(at.pane, func(modes vt.Modes) ([]byte, error) {
 		if modes.BracketedPaste = modes.BracketedPaste && bracketed; modes.BracketedPaste {
-			content = strings.ReplaceAll(content, "\x1b[201~", "") // it would end the paste early
+			content = strings.ReplaceAll(content, "\x1b[201~", "^[[201~") // it would end the paste early, and to cut it out could make another
 		}
 		return input.Encode(input.Paste{Text: content, First: true, Last: true}, modes), nil
 	})

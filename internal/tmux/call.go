@@ -51,18 +51,22 @@ func (c *call) serve() {
 	if len(c.request.Words) == 0 {
 		commands = []syntax.Command{{"new-session"}}
 	}
+	if c.stopping {
+		c.result = Result{Stopping: true, Again: true}
+		return
+	}
 	c.readConf()
 	steps, err := c.check(commands)
-	if err == nil && len(c.Actions.Manager.List()) == 0 && c.option("exit-empty", place{}) == "on" {
-		if slices.ContainsFunc(steps, func(s step) bool { return s.traits&starts != 0 }) {
+	if len(c.Actions.Manager.List()) == 0 && c.option("exit-empty", place{}) == "on" {
+		if StartsServer(c.request.Words) {
 			c.state.ForTmux = c.request.Separate
-		} else {
+		} else if err == nil {
 			err = errors.New(NoServer(c.Paths.Socket)) // tmux would have ended with its last session
 		}
 	}
 	if err != nil {
 		c.fail(err)
-		return
+		steps = nil // a server that was started for them still has to end
 	}
 	c.runList(steps)
 	if c.attaching != 0 {
@@ -98,7 +102,7 @@ func (c *call) runList(steps []step) {
 	defer func() {
 		c.calls = slices.DeleteFunc(c.calls, func(other *call) bool { return other == c })
 		if c.state.ForTmux || slices.ContainsFunc(steps, func(s step) bool { return s.traits&reads == 0 }) {
-			c.result.Stopping = c.settle(c.hook == nil) || c.result.Stopping
+			c.result.Stopping = c.settle() || c.result.Stopping
 		}
 	}()
 	for _, s := range steps {
@@ -131,8 +135,9 @@ func (c *call) runInside(steps []step) error {
 }
 
 func (c *call) run(s step) error {
-	c.args, c.world = s.args, c.look()
-	if err := s.run(c); err != nil {
+	c.args, c.world = s.args, c.Layer.look()
+	err := s.run(c)
+	if c.keepFromHooks(); err != nil {
 		return err
 	}
 	return c.runAfterHook(s)
@@ -153,10 +158,11 @@ func (c *call) fail(err error) {
 
 // unlocked waits for something, while other commands may run. The world is new afterwards.
 func (c *call) unlocked(wait func()) {
+	c.keepFromHooks()
 	c.mu.Unlock()
 	defer func() {
 		c.mu.Lock()
-		c.world = c.look()
+		c.world = c.Layer.look()
 	}()
 	wait()
 }

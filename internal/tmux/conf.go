@@ -51,6 +51,9 @@ func ReadCommands(path string, getenv func(string) string) ([]syntax.Line, error
 func (c *call) readConf() {
 	if c.request.ConfigFile != "" {
 		c.state.ConfigFile = text(c.path(c.request.ConfigFile))
+		if _, err := os.Stat(string(c.state.ConfigFile)); err != nil {
+			fmt.Fprintln(&c.stderr, fileError(err, string(c.state.ConfigFile)))
+		}
 	}
 	path := string(c.state.ConfigFile)
 	if path == "" {

@@ -59,11 +59,16 @@ func (l *Layer) serveControl(ctx context.Context, request Request) Result {
 	defer untap()
 	c := l.newCall(ctx, request)
 	c.control = client
+	leave := func() {
+		l.controls = slices.DeleteFunc(l.controls, func(other *control) bool { return other == client })
+	}
 	l.locked(func() {
 		l.controls = append(l.controls, client)
 		l.watched.Store(true)
 		l.seen = nil
-		c.serve()
+		if c.serve(); c.result.Again {
+			return
+		}
 		if message := strings.TrimSpace(c.stderr.String()); message != "" && c.result.Code != 0 {
 			client.answer(c, func() error { return errors.New(message) })
 		}
@@ -71,6 +76,10 @@ func (l *Layer) serveControl(ctx context.Context, request Request) Result {
 			client.end()
 		}
 	})
+	if c.result.Again {
+		l.locked(leave)
+		return c.result
+	}
 	go l.readControl(ctx, request, client)
 	defer context.AfterFunc(ctx, client.lines.close)()
 	_, err := io.Copy(request.Stdout, client.lines)
@@ -79,8 +88,8 @@ func (l *Layer) serveControl(ctx context.Context, request Request) Result {
 		fmt.Fprintln(request.Stdout, "%exit", err)
 	}
 	l.locked(func() {
-		l.controls = slices.DeleteFunc(l.controls, func(other *control) bool { return other == client })
-		c.result.Stopping = l.settle(true) || c.result.Stopping
+		leave()
+		c.result.Stopping = l.settle() || c.result.Stopping
 	})
 	return c.result
 }
@@ -100,6 +109,11 @@ func (l *Layer) readControl(ctx context.Context, request Request, client *contro
 			} else {
 				c.runList(steps)
 			}
+		})
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		l.locked(func() {
+			client.answer(l.newCall(ctx, request), func() error { return fmt.Errorf("parse error: %w", syntax.ErrTooLong) })
 		})
 	}
 }

@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"berth/internal/tmux/options"
@@ -58,6 +59,25 @@ func (c *call) runHook(happened change) error {
 		}
 	}
 	return nil
+}
+
+// look is Layer.look in the middle of a command. What a hook's command has changed runs no hooks,
+// or a hook could set itself off without end. A program's end is no command's doing.
+func (c *call) look() *world {
+	before := len(c.pending)
+	w := c.Layer.look()
+	if c.hook != nil {
+		ends := slices.DeleteFunc(c.pending[before:], func(h change) bool { return h.hook != "pane-died" && h.hook != "pane-exited" })
+		c.pending = c.pending[:before+len(ends)]
+	}
+	return w
+}
+
+// keepFromHooks takes in what a hook's command has changed, before anybody else can see it.
+func (c *call) keepFromHooks() {
+	if c.hook != nil {
+		c.look()
+	}
 }
 
 // startHook runs a hook for no caller, until it has ended or waits.

@@ -3,6 +3,7 @@ package tmux
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"berth/internal/workspace"
@@ -16,12 +17,14 @@ type claim struct {
 	// shifted move up by one to make room, and replaced is killed.
 	shifted  []*window
 	replaced *window
+	// current is the session's current window afterwards, unless the new one becomes that.
+	current *window
 }
 
 // claim works out where a window goes, by the flags -a, -b and -k. It changes nothing.
 func (c *call) claim(to slot, inUse string) (claim, error) {
 	s := to.session
-	made := claim{session: s, index: to.index}
+	made := claim{session: s, index: to.index, current: s.current}
 	if to.counted && c.args.Has('a', 'b') {
 		to.window = s.current
 	}
@@ -45,6 +48,27 @@ func (c *call) claim(to slot, inUse string) (claim, error) {
 	return made, nil
 }
 
+// successor is the window that becomes current when the current one moves to the claimed index with
+// -d: the last, else the one before its old index, which may be itself at its new one.
+func (made claim) successor() *window {
+	s := made.session
+	if last := first(s.history(), func(w *window) bool { return w != made.replaced }); last != nil {
+		return last
+	}
+	indexOf := func(w *window) int {
+		if slices.Contains(made.shifted, w) {
+			return w.index + 1
+		}
+		return w.index
+	}
+	byIndex := map[int]*window{}
+	for _, w := range s.windows {
+		byIndex[indexOf(w)] = w
+	}
+	byIndex[made.index] = s.current
+	return byIndex[beside(slices.Sorted(maps.Keys(byIndex)), indexOf(s.current), -1)]
+}
+
 // settleIn gives a pane's window the index that was claimed, and its tab the matching place. The
 // window becomes current unless -d says otherwise.
 func (c *call) settleIn(made claim, id terminals.ID) (*pane, error) {
@@ -63,11 +87,11 @@ func (c *call) settleIn(made claim, id terminals.ID) (*pane, error) {
 		}
 	}
 	state := entry(c.state.Windows, tab.ID)
-	if err := c.putTab(id, state, made.session.current, position); err != nil {
+	if err := c.putTab(id, state, made.current, position); err != nil {
 		return nil, err
 	}
 	state.Session, state.Index = made.session.ID, made.index
-	if !c.args.Has('d') || made.replaced == made.session.current {
+	if !c.args.Has('d') || made.replaced == made.current {
 		c.current = id
 		if err := c.Actions.Workspace.Select(id, workspace.TabLevel); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"berth/internal/input"
@@ -82,7 +83,17 @@ func encodeKey(word string, modes vt.Modes, hex, literal bool) []byte {
 	} else if hex {
 		return nil
 	}
-	if parsed, ok := syntax.ParseKey(word); ok && !literal {
+	if literal {
+		return []byte(word)
+	}
+	if len(word) == 3 && strings.EqualFold(word[:2], "KP") {
+		if i := strings.IndexByte("0123456789/*-+.", word[2]); i >= 0 && modes.AppKeypad {
+			return []byte{'\x1b', 'O', "pqrstuvwxyojmkn"[i]}
+		} else if i >= 0 {
+			return []byte{word[2]}
+		}
+	}
+	if parsed, ok := syntax.ParseKey(word); ok {
 		// Tools write C-m, C-i and C-[ for Enter, Tab and Escape, which tmux does not tell apart.
 		name := parsed.String()
 		name = cmp.Or(map[string]string{"ctrl+m": "enter", "ctrl+i": "tab", "ctrl+[": "esc"}[name], name)

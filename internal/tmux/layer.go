@@ -20,6 +20,7 @@ import (
 	"berth/internal/command"
 	"berth/internal/config"
 	"berth/internal/daemon"
+	"berth/internal/tmux/options"
 	"berth/internal/workspace"
 	"berth/terminals"
 )
@@ -29,7 +30,6 @@ const Version = "3.6"
 
 // Host is the server that a Layer works on.
 type Host struct {
-	Actions command.Server
 	Config  *config.Live
 	Paths   daemon.Paths
 	Log     *slog.Logger
@@ -41,6 +41,8 @@ type Host struct {
 // Layer serves tmux's commands for one server. It is safe for concurrent use.
 type Layer struct {
 	Host
+	// Actions is set by Follow.
+	Actions command.Server
 	// background ends with the layer, and with it what commands have left running.
 	background context.Context
 	cancel     context.CancelFunc
@@ -55,6 +57,8 @@ type Layer struct {
 	state   *state
 	buffers *buffers
 	conf    conf
+	// ofConfig has the options that berth's config decides, as of the last look.
+	ofConfig options.Values
 	// seen is the workspace at the last look, and pending the hooks that are due since.
 	seen     *world
 	pending  []change
@@ -62,9 +66,13 @@ type Layer struct {
 	channels map[string]*channel
 	// calls are those under way.
 	calls []*call
+	// stopping is set once the server is sure to stop. A session made then would go with it.
+	stopping bool
 }
 
-// Open reads what a layer has stored, and returns it paused, with what a person should be told.
+// Open reads what a layer has stored, and returns it paused, with what a person should be told. It
+// changes the config, so it must come before the terminals: they need the length of their scrollback
+// as they are loaded, and can take no change while they are paused.
 func Open(host Host) (_ *Layer, notices []string, _ error) {
 	l := &Layer{Host: host, changed: make(chan struct{}, 1), channels: map[string]*channel{}, files: files{dir: host.Paths.State}}
 	l.background, l.cancel = context.WithCancel(context.Background())
@@ -74,10 +82,15 @@ func Open(host Host) (_ *Layer, notices []string, _ error) {
 	}
 	l.mu.Lock()
 	l.overrideConfig()
+	return l, notices, nil
+}
+
+// Follow gives the layer the terminals and the workspace. It comes between Open and Resume.
+func (l *Layer) Follow(actions command.Server) {
+	l.Actions = actions
 	l.Actions.Workspace.OnChange(l.wake)
 	l.Actions.Manager.Observe(func(terminals.Event) { l.wake() })
 	go l.watch()
-	return l, notices, nil
 }
 
 // Pause returns once no command runs, and lets none run until Resume.
@@ -90,13 +103,20 @@ func (l *Layer) Resume() {
 	l.wake()
 }
 
+// StartedServer reports whether this is a separate server that a tmux command has started.
+func (l *Layer) StartedServer() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.state.ForTmux
+}
+
 // Close ends the control clients, and saves no more. Unless the tabs are kept, all that was stored goes with them.
 func (l *Layer) Close(keep bool) {
 	l.cancel()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.files.close(keep)
-	l.state = newState()
+	l.state, l.stopping = newState(), true
 	for _, c := range l.controls {
 		c.end()
 	}
@@ -129,8 +149,8 @@ type Result struct {
 	Stderr string
 	// Attach, unless zero, is the terminal at which the caller is to attach.
 	Attach terminals.ID
-	// Stopping says that the server stops now.
-	Stopping bool
+	// Stopping says that the server stops now, and Again that it has done nothing, so the next one is to be asked.
+	Stopping, Again bool
 }
 
 // Serve does the commands of a request. In control mode it goes on until the client leaves.

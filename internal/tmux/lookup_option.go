@@ -17,7 +17,7 @@ func (l *Layer) chain(scope options.Scope, at place) (chain options.Chain) {
 	if scope == options.Session && at.session != nil {
 		chain = append(chain, at.session.state.Options)
 	}
-	return append(chain, l.state.Global[scope], l.conf.values[scope])
+	return append(chain, l.state.Global[scope], l.ofConfig, l.conf.values[scope])
 }
 
 // value returns that of an option of the table.

@@ -1,7 +1,9 @@
 package tmux
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"berth/internal/plain"
 	"berth/internal/workspace"
@@ -37,6 +39,9 @@ func joinPane(c *call) error {
 		return err
 	}
 	c.moveOnFromPane(from.pane)
+	if len(from.window.panes) == 1 && len(from.session.windows) == 1 {
+		c.moveOnFromSession(from.session)
+	}
 	err = c.Actions.Workspace.JoinPane(from.pane.id, to.pane.id, cut)
 	if _, refused := errors.AsType[workspace.Refusal](err); refused {
 		return errors.New("create pane failed: pane too small")
@@ -45,6 +50,15 @@ func joinPane(c *call) error {
 		return err
 	}
 	return c.choose(from.pane, workspace.TabLevel)
+}
+
+// moveOnFromSession takes berth's own focus out of a session whose last pane is about to leave. It
+// would go with the pane, and make that the active one. A person's focus does so.
+func (c *call) moveOnFromSession(s *session) {
+	byUse := slices.SortedFunc(slices.Values(c.world.sessions), func(a, b *session) int { return cmp.Compare(b.used, a.used) })
+	if byUse[0] == s && len(byUse) > 1 && len(c.Actions.Workspace.Clients()) == 0 {
+		_ = c.Actions.Workspace.Select(byUse[1].current.active.id, workspace.SessionLevel) // if it has gone too, berth chooses
+	}
 }
 
 func breakPane(c *call) error {
@@ -82,8 +96,8 @@ func (c *call) breakOut(p *pane, to slot) error {
 	if err := c.Actions.Workspace.BreakOut(p.id); err != nil {
 		return err
 	}
-	if claim.session.current.active == p { // it no longer leads to that window
-		claim.session.current.active = beside(p.window.panes, p, 1)
+	if claim.current.active == p { // it no longer leads to that window
+		claim.current.active = beside(p.window.panes, p, 1)
 	}
 	_, err = c.settleIn(claim, p.id)
 	return err

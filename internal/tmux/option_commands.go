@@ -114,6 +114,14 @@ func (c *call) setOption(usual options.Scope) error {
 			return err
 		}
 	}
+	if o.Name == "synchronize-panes" && c.args.Has('p') {
+		return refusal("synchronize-panes is built for a window, not for one pane")
+	}
+	if c.args.Has('U') && l.scope == options.Window && l.at.window != nil && index == options.NoIndex {
+		for _, p := range l.at.window.panes {
+			delete(p.state.Options, o.Name)
+		}
+	}
 	inherited, _ := c.chain(l.scope, l.at).Get(o)
 	if err := options.Set(l.values, o, index, inherited, c.args, value); errors.Is(err, options.ErrFixed) {
 		return notBuilt{err}

@@ -38,7 +38,7 @@ func capturePane(c *call) error {
 		return usual
 	}
 	from, to := row('S', text.Top(), 0), row('E', text.Len()-1, text.Len()-1)
-	captured := string(text.CaptureRows(min(from, to), max(from, to)+1, vt.CaptureOptions{ANSI: c.args.Has('e'), Join: c.args.Has('J')}))
+	captured := string(text.CaptureRows(min(from, to), max(from, to)+1, vt.CaptureOptions{ANSI: c.args.Has('e'), Join: c.args.Has('J'), ChangeStyle: changeStyle}))
 	if c.args.Has('C') {
 		captured = strings.NewReplacer(`\`, `\\`, "\x1b", `\033`).Replace(captured)
 	}

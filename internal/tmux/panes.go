@@ -206,6 +206,7 @@ func respawnPane(c *call) error {
 	c.adopt(at.pane.id)
 	at.pane.Terminal.SetStay(terminals.StayAlways)
 	if c.unlocked(func() { err = at.pane.Terminal.Respawn(c.ctx, how) }); err != nil {
+		at.pane.state.starting = false
 		return err
 	}
 	return c.awaitProcess(at.pane.id)

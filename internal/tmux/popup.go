@@ -1,11 +1,12 @@
 package tmux
 
 import (
+	"slices"
+
 	"berth/internal/layout"
 	"berth/internal/plain"
 	"berth/internal/workspace"
 	"berth/terminals"
-	"slices"
 )
 
 // displayPopup lays a pane over a client's tab, and waits until it has gone. It has berth's frame and colours.

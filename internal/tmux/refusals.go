@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -23,9 +24,14 @@ type Refusal struct {
 	Text string    `json:"text"`
 }
 
+// refusalsPath is beside the servers' folders: a tool's own server is gone by the time that a person asks.
+func refusalsPath(paths daemon.Paths) string {
+	return filepath.Join(filepath.Dir(paths.State), refusalsFile)
+}
+
 // Refusals returns the latest, each once, the oldest first.
 func Refusals(paths daemon.Paths) []Refusal {
-	refusals, _ := store.Load[[]Refusal](filepath.Join(paths.State, refusalsFile), formatVersion) // without the file there are none
+	refusals, _ := store.Load[[]Refusal](refusalsPath(paths), formatVersion) // without the file there are none
 	return refusals
 }
 
@@ -34,7 +40,8 @@ func NoteRefusal(paths daemon.Paths, text string) {
 	text = plain.Printable(text[:min(len(text), maxRefusalText)])
 	refusals := slices.DeleteFunc(Refusals(paths), func(r Refusal) bool { return r.Text == text })
 	refusals = append(refusals[max(len(refusals)-keptRefusals+1, 0):], Refusal{time.Now(), text})
-	_ = store.SaveFast(filepath.Join(paths.State, refusalsFile), formatVersion, refusals) // the caller has been told anyway
+	_ = os.MkdirAll(filepath.Dir(refusalsPath(paths)), 0o700)
+	_ = store.SaveFast(refusalsPath(paths), formatVersion, refusals) // the caller has been told anyway
 }
 
 func (l *Layer) logRefusal(text string) {

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ import (
 	"time"
 
 	"berth/internal/plain"
+	"berth/internal/textfile"
+	"berth/internal/tmux/syntax"
 )
 
 // maxShellOutput bounds what run-shell keeps of a command's output.
@@ -64,7 +67,7 @@ func displayMessage(c *call) error {
 	case s.client != nil && s.client.control != nil:
 		s.client.control.notify("%message " + plain.Printable(message))
 	default:
-		c.Actions.Workspace.Notice(message)
+		return c.Actions.Workspace.Say(cmp.Or(at.pane, c.here().pane, &pane{}).id, message)
 	}
 	return nil
 }
@@ -175,32 +178,53 @@ func (c *call) runLine(at place) error {
 	return nil
 }
 
-// sourceFile runs a file's lines. One that fails is reported, and the rest go on.
 func sourceFile(c *call) error {
 	args := c.args
-	for _, name := range args.Words {
+	for _, pattern := range args.Words {
 		if args.Has('F') {
-			name = c.scope(c.here()).expand(name)
+			pattern = c.scope(c.here()).expand(pattern)
 		}
-		lines, err := ReadCommands(c.path(name), c.getenv)
-		if errors.Is(err, fs.ErrNotExist) && args.Has('q') {
-			continue
-		} else if err != nil {
-			return err
-		}
-		for _, line := range lines {
-			steps, err := c.check(line.Commands)
-			if line.Conditional {
-				err = refusal("%%if is not built")
-			}
-			if err = cmp.Or(line.Err, err); err == nil && !args.Has('n') {
-				err = c.runInside(steps)
-			}
-			if errors.Is(err, errTooDeep) {
-				return err
+		for _, name := range c.filesMatching(pattern) {
+			text, err := c.readFile(name, syntax.MaxText+1)
+			if errors.Is(err, fs.ErrNotExist) && args.Has('q') {
+				continue
 			} else if err != nil {
-				c.fail(fmt.Errorf("%s:%d: %w", name, line.Number, err))
+				return err
 			}
+			if err := c.runFile(name, text, args.Has('n')); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// filesMatching returns the files that match a pattern or, if none does, the pattern itself.
+func (c *call) filesMatching(pattern string) []string {
+	if paths, _ := filepath.Glob(c.path(pattern)); paths != nil && strings.ContainsAny(pattern, "*?[") {
+		return paths
+	}
+	return []string{pattern}
+}
+
+// runFile runs a file's lines. One that fails is reported, and the rest go on.
+func (c *call) runFile(name, text string, onlyCheck bool) error {
+	lines, err := syntax.Parse(textfile.Decode([]byte(text)), c.getenv)
+	if err != nil || len(text) > syntax.MaxText {
+		return fmt.Errorf("%s: %w", name, cmp.Or(err, syntax.ErrTooLong))
+	}
+	for _, line := range lines {
+		steps, err := c.check(line.Commands)
+		if line.Conditional {
+			err = refusal("%%if is not built")
+		}
+		if err = cmp.Or(line.Err, err); err == nil && !onlyCheck {
+			err = c.runInside(steps)
+		}
+		if errors.Is(err, errTooDeep) {
+			return err
+		} else if err != nil {
+			c.fail(fmt.Errorf("%s:%d: %w", name, line.Number, err))
 		}
 	}
 	return nil

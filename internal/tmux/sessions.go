@@ -36,7 +36,7 @@ func (w *world) sessionNamed(name string) *session {
 	return first(w.sessions, func(s *session) bool { return s.Name == name })
 }
 
-// nameOfNewSession is what -s says, or else the lowest number above all that are names.
+// nameOfNewSession is what -s says, or else the first free number from the count of sessions on.
 func (c *call) nameOfNewSession() (string, error) {
 	if c.args.Has('s') {
 		return sessionName(c.scope(c.here()).expand(c.args.Get('s')))
@@ -87,8 +87,9 @@ func newSession(c *call) error {
 	s := p.window.session
 	s.state.Created = time.Now()
 	for _, entry := range c.args.All('e') {
-		name, value, _ := strings.Cut(entry, "=")
-		s.state.Environment.set(name, setting{Value: text(value)})
+		if name, value, is := strings.Cut(entry, "="); is && name != "" {
+			s.state.Environment.set(name, setting{Value: text(value)})
+		}
 	}
 	c.keepName(p.window)
 	if err := c.choose(p, workspace.SessionLevel); err != nil {
@@ -140,6 +141,6 @@ func renameSession(c *call) error {
 
 func killServer(c *call) error {
 	c.result.Stopping = true
-	c.Stop()
+	c.stop()
 	return nil
 }

@@ -1,6 +1,8 @@
 package tmux
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"berth/internal/tmux/options"
@@ -20,7 +22,7 @@ func (l *Layer) watch() {
 	for range l.changed {
 		l.locked(func() {
 			defer l.survivePanic()
-			l.settle(true)
+			l.settle()
 		})
 	}
 }
@@ -36,7 +38,7 @@ func (l *Layer) needsWatching() bool {
 	}
 	found := l.state.ForTmux || len(l.controls) > 0 || hasHook(l.state.Global[options.Session]) || hasHook(l.state.Global[options.Window])
 	for _, s := range l.state.Sessions {
-		found = found || hasHook(s.Options)
+		found = found || hasHook(s.Options) || slices.ContainsFunc(slices.Collect(maps.Keys(s.Options)), isOfConfig)
 	}
 	for _, w := range l.state.Windows {
 		found = found || hasHook(w.Options)
@@ -48,27 +50,30 @@ func (l *Layer) needsWatching() bool {
 }
 
 // settle does what follows from the changes so far, and reports whether that stops the server.
-// Changes that a hook has made run no hooks.
-func (l *Layer) settle(runHooks bool) (stopping bool) {
+func (l *Layer) settle() (stopping bool) {
 	l.watched.Store(l.needsWatching())
 	w := l.look()
 	if ended := l.applyRemainOnExit(w); ended != nil {
 		go l.Actions.Manager.StartClosing(ended...)()
 		w = l.look()
 	}
+	l.overrideConfig() // a session that had set something may have gone
 	if err := l.files.saveState(l.state); err != nil {
 		l.Log.Error("cannot save what tmux commands have set", "error", err)
 	}
 	due := l.pending
 	l.pending = nil
 	for _, happened := range due {
-		if runHooks {
-			l.startHook(happened)
-		}
+		l.startHook(happened)
 	}
 	if l.state.ForTmux && len(w.sessions) == 0 && len(l.calls) == 0 && l.option("exit-empty", place{}) == "on" && len(l.Actions.Manager.List()) == 0 {
-		l.Stop()
+		l.stop()
 		return true
 	}
 	return false
+}
+
+func (l *Layer) stop() {
+	l.stopping = true
+	l.Stop()
 }

@@ -83,14 +83,14 @@ func (c *call) finishMaking(usual string, id terminals.ID) error {
 
 func listWindows(c *call) error {
 	usual := "#{window_index}: #{window_name}#{window_raw_flags} (#{window_panes} panes) [#{window_width}x#{window_height}] "
+	at, err := c.target(aSession)
+	if err != nil {
+		return err
+	}
 	sessions := c.world.sessions
 	if c.args.Has('a') {
 		usual = "#{session_name}:" + usual
 	} else {
-		at, err := c.target(aSession)
-		if err != nil {
-			return err
-		}
 		sessions, usual = []*session{at.session}, usual+"[layout #{window_layout}] #{window_id}#{?window_active, (active),}"
 	}
 	for _, s := range sessions {
@@ -168,8 +168,13 @@ func (c *call) moveTo(w *window, to slot) error {
 	if err != nil {
 		return err
 	}
-	if to.session != w.session || c.args.Has('d') {
+	if to.session != w.session {
 		c.moveOnFrom(w)
+	} else if w == w.session.current && c.args.Has('d') {
+		claim.current = claim.successor()
+		if err := c.Actions.Workspace.Select(claim.current.active.id, workspace.TabLevel); err != nil {
+			return err
+		}
 	}
 	w.state.movedAt = w.Used
 	_, err = c.settleIn(claim, w.active.id)

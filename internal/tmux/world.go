@@ -51,6 +51,7 @@ type pane struct {
 
 // look takes in the workspace as it is now. It gives new tabs their indexes, and notes what has changed.
 func (l *Layer) look() *world {
+	l.ofConfig = optionsOf(l.Config.Get())
 	w := &world{panes: map[terminals.ID]*pane{}}
 	for _, tree := range l.Actions.Workspace.Tree() {
 		s := &session{Session: tree.Session, state: entry(l.state.Sessions, tree.ID), used: tree.Used}

@@ -79,6 +79,8 @@ func appendParams(dst []byte, separator byte, params ...int) []byte {
 type styledLine struct {
 	style Style
 	link  Link
+	// changeStyle is CaptureOptions.ChangeStyle.
+	changeStyle func(dst []byte, from, to Style) []byte
 }
 
 // append writes cells. If they end the line, it drops trailing blanks and ends style and link.
@@ -113,7 +115,11 @@ func (s *styledLine) change(dst []byte, c Cell) []byte {
 		}
 		dst = append(append(append(dst, ';'), link.URL...), "\x1b\\"...)
 	}
-	if c.Style != s.style {
+	switch {
+	case c.Style == s.style:
+	case s.changeStyle != nil:
+		dst = s.changeStyle(dst, s.style, c.Style)
+	default:
 		dst = appendSGR(dst, c.Style)
 	}
 	s.style, s.link = c.Style, link

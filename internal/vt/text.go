@@ -156,6 +156,8 @@ type CaptureOptions struct {
 	ANSI bool
 	// Join writes the rows of a wrapped line as one line.
 	Join bool
+	// ChangeStyle, if set, appends the sequences that lead from one style to another.
+	ChangeStyle func(dst []byte, from, to Style) []byte
 }
 
 // Capture returns every row, each line ended by a newline and without trailing spaces.
@@ -164,12 +166,12 @@ func (t *Text) Capture(o CaptureOptions) []byte { return t.CaptureRows(0, t.Len(
 // CaptureRows is Capture for the rows from first up to end, as far as there are such.
 func (t *Text) CaptureRows(first, end int, o CaptureOptions) []byte {
 	var out []byte
-	var styled styledLine
+	styled := styledLine{changeStyle: o.ChangeStyle}
 	r, cells := newRow(t.cols), make([]Cell, t.cols)
 	for i, n := max(first, 0), min(end, t.Len()); i < n; i++ {
 		rec := t.record(i)
 		ends := !rec.wrapped || !o.Join || i == n-1
-		if o.ANSI && (len(rec.ops) > 0 || styled != styledLine{}) {
+		if o.ANSI && (len(rec.ops) > 0 || styled.style != Style{} || styled.link != Link{}) {
 			rec.decode(r)
 			r.read(cells)
 			out = styled.append(out, cells[:r.used], ends)

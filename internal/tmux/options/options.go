@@ -5,6 +5,8 @@ package options
 import (
 	"errors"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +36,8 @@ const (
 	Number
 	Choice
 	Key
+	Size
+	Shell
 	List
 	Hook
 )
@@ -146,6 +150,15 @@ func (o Option) Check(value string) (string, error) {
 	case Choice:
 		if !slices.Contains(strings.Fields(o.Choices), value) {
 			return "", fmt.Errorf("unknown value: %s", value)
+		}
+	case Size:
+		cols, rows, _ := strings.Cut(value, "x")
+		if cols == "" || rows == "" || strings.Trim(cols+rows, "0123456789") != "" {
+			return "", fmt.Errorf("value is invalid: %s", value)
+		}
+	case Shell:
+		if _, err := exec.LookPath(value); err != nil || !filepath.IsAbs(value) {
+			return "", fmt.Errorf("not a suitable shell: %s", value)
 		}
 	case Key:
 		if _, ok := syntax.ParseKey(value); !ok {

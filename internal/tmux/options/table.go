@@ -10,8 +10,8 @@ var applied = []Option{
 
 	{Name: "base-index", Scope: Session, Kind: Number, Default: "0"},
 	{Name: "default-command", Scope: Session},
-	{Name: "default-shell", Scope: Session},
-	{Name: "default-size", Scope: Session, Default: "80x24"},
+	{Name: "default-shell", Scope: Session, Kind: Shell},
+	{Name: "default-size", Scope: Session, Kind: Size, Default: "80x24"},
 	{Name: "history-limit", Scope: Session, Kind: Number, Default: "2000"},
 	{Name: "mouse", Scope: Session, Kind: Flag, Default: "on"},
 	{Name: "prefix", Scope: Session, Kind: Key, Default: "C-b"},

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -26,13 +28,18 @@ func ParseKey(name string) (_ keymap.Key, ok bool) {
 		if i < 0 {
 			return keymap.Key{}, false
 		}
-		modifiers += []string{"ctrl+", "alt+", "shift+"}[i]
+		modifiers += []string{"C-", "M-", "S-"}[i] // berth reads these too, and keeps the case of M-A
+	}
+	if digits, is := strings.CutPrefix(name, "0x"); is {
+		if code, err := strconv.ParseUint(digits, 16, 21); err == nil {
+			name = string(rune(code))
+		}
 	}
 	lower, base := strings.ToLower(name), ""
 	switch {
 	case name == " ":
 		base = "space"
-	case utf8.RuneCountInString(name) == 1 && strings.Contains(modifiers, "ctrl+"):
+	case utf8.RuneCountInString(name) == 1 && strings.Contains(modifiers, "C-"):
 		base = lower
 	case utf8.RuneCountInString(name) == 1:
 		base = name
@@ -49,4 +56,22 @@ func ParseKey(name string) (_ keymap.Key, ok bool) {
 	}
 	key, err := keymap.ParseKey(modifiers + base)
 	return key, err == nil
+}
+
+// KeyName writes a key so that ParseKey reads it back.
+func KeyName(key keymap.Key) string {
+	base := keymap.Key{Code: key.Code}.String()
+	if i := slices.IndexFunc(keyNames, func(pair [2]string) bool { return pair[1] == base }); i >= 0 {
+		base = keyNames[i][0]
+	}
+	if utf8.RuneCountInString(base) > 1 {
+		base = strings.ToUpper(base[:1]) + base[1:]
+	}
+	var name string
+	for i, mod := range []keymap.Mod{keymap.Ctrl, keymap.Alt, keymap.Shift} {
+		if key.Mod&mod != 0 {
+			name += []string{"C-", "M-", "S-"}[i]
+		}
+	}
+	return name + base
 }

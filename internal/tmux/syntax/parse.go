@@ -15,6 +15,9 @@ const (
 	MaxDepth = 32
 )
 
+// ErrTooLong is the error for a text above MaxText.
+var ErrTooLong = errors.New("the commands are longer than 1 MiB")
+
 // A Line is the commands of one line, or of several that are continued or braced.
 type Line struct {
 	Number   int
@@ -33,7 +36,7 @@ const maxMistakes = 20
 // looked up in what the text itself has set with NAME=value, and else by getenv.
 func Parse(text string, getenv func(string) string) ([]Line, error) {
 	if len(text) > MaxText {
-		return nil, fmt.Errorf("the commands are longer than %d MiB", MaxText>>20)
+		return nil, ErrTooLong
 	}
 	p := parser{text: strings.ReplaceAll(text, "\r\n", "\n"), getenv: getenv, set: map[string]string{}}
 	var lines []Line

@@ -71,11 +71,14 @@ func TestKeys(t *testing.T) {
 	for name, want := range map[string]string{
 		"C-a": "ctrl+a", "c-M": "ctrl+m", "^b": "ctrl+b", "M-Left": "alt+left", "C-M-x": "ctrl+alt+x", "BTab": "shift+tab",
 		"ENTER": "enter", "F5": "f5", "A": "A", "-": "-", "M--": "alt+-", "C-Space": "ctrl+space", "PPage": "pgup",
+		"M-A": "alt+shift+a", "M-a": "alt+a", "0x41": "A",
 		"hello": "", "F99": "", "x-y": "", "": "", "esc": "", "ctrl+a": "",
 	} {
 		key, ok := ParseKey(name)
 		if assert.Equal(t, want != "", ok, name) && ok {
 			assert.Equal(t, want, key.String(), name)
+			again, _ := ParseKey(KeyName(key))
+			assert.Equal(t, key, again, name)
 		}
 	}
 }
