@@ -38,8 +38,9 @@ type art struct {
 	// id is its name in a kitty terminal, and cell how many of its pixels make a cell.
 	id   uint32
 	cell image.Point
-	// blocks has two pixels for each cell, one above the other.
+	// blocks has two pixels for each cell, one above the other, from the tile at corner on.
 	blocks *image.NRGBA
+	corner image.Point
 	// bytes is the memory that it takes here or, with an id, in the terminal.
 	bytes int
 	// used is the last frame that needed it.
@@ -60,7 +61,7 @@ func (m medium) make(key artKey, id uint32, store *picture.Store) *art {
 			a.sequence = iterm.Encode(pixels, key.cells.Size())
 			a.bytes = cap(a.sequence)
 		default:
-			a.blocks, a.bytes = pixels, len(pixels.Pix)
+			a.blocks, a.corner, a.bytes = pixels, key.cells.Min, len(pixels.Pix)
 		}
 	})
 	return a
@@ -87,9 +88,16 @@ func (m medium) effort(key artKey) image.Point {
 		func(a, b image.Point) int { return cmp.Compare(a.X*a.Y, b.X*b.Y) })
 }
 
+// squareOf returns the tiles whose blocks are made together with a tile's. Those of a whole
+// placement could take 32 MB for one cell that shows.
+func squareOf(tile picture.Tile) image.Rectangle {
+	const side = 64
+	return image.Rect(0, 0, side, side).Add(tile.At().Div(side).Mul(side))
+}
+
 // block returns the cell that stands for a tile, on the background of the blank that holds it.
 func (a *art) block(blank vt.Cell, background color.NRGBA, depth Depth) vt.Cell {
-	at := blank.Tile.At()
+	at := blank.Tile.At().Sub(a.corner)
 	// half returns 0 where the background is to show.
 	half := func(y int) vt.Color {
 		const faint = 16

@@ -56,8 +56,12 @@ func (p *pictures) find(handle picture.Handle, tiles image.Rectangle, protocol p
 	if !ok {
 		return nil, false
 	}
-	if protocol == picture.Kitty || protocol == picture.Blocks {
-		tiles = image.Rectangle{Max: placement.Cells}
+	switch whole := (image.Rectangle{Max: placement.Cells}); protocol {
+	case picture.Kitty:
+		tiles = whole
+	case picture.Blocks:
+		tiles = tiles.Intersect(whole)
+	default:
 	}
 	key := artKey{placement, tiles, protocol}
 	a := p.arts[key]
@@ -101,15 +105,16 @@ func (s *screen) settleRow(y int) {
 		protocol = picture.Blocks
 	}
 	var handle picture.Handle
+	var square image.Rectangle
 	var blocks *art
 	exists := false
 	for x, cell := range s.wanted[y] {
 		if !hasTile(cell) {
 			continue
 		}
-		if cell.Tile.Handle() != handle && p.store != nil && protocol != picture.Off {
-			if handle = cell.Tile.Handle(); protocol == picture.Blocks {
-				blocks, exists = p.find(handle, image.Rectangle{}, protocol)
+		if (cell.Tile.Handle() != handle || !cell.Tile.At().In(square)) && p.store != nil && protocol != picture.Off {
+			if handle, square = cell.Tile.Handle(), squareOf(cell.Tile); protocol == picture.Blocks {
+				blocks, exists = p.find(handle, square, protocol)
 			} else {
 				_, exists = p.store.Placement(handle)
 			}

@@ -150,6 +150,29 @@ func TestBlocks(t *testing.T) {
 	}, picture.Blocks, picture.Sixel, picture.ITerm2)
 }
 
+func TestBlocksAreMadeOnlyNearWhatShows(t *testing.T) {
+	forProtocols(t, func(t *testing.T, r pictureRig) {
+		file := picturetest.PNG(picturetest.Quarters(2, 2))
+		r.paints(picturetest.Kitty("a=T,f=100,c=2000,r=2000,C=1", file))
+		held := 0
+		r.change(func() {
+			for _, a := range r.screen.pictures.arts {
+				held += a.bytes
+			}
+		})
+		assert.InDelta(t, 32<<10, held, 31<<10)
+
+		// Its quarters meet where four squares do. Deleting cells brings that column into view.
+		r.program = &program{screen: vt.New(vt.Options{Size: vt.Size{Cols: 128, Rows: 9}, Pictures: r.store})}
+		r.program.print(picturetest.Kitty("a=T,f=100,c=128,r=128,C=1", file) + "\x1b[9H" + strings.Repeat("\n", 63) + "\x1b[H\x1b[63P\n\x1b[63P")
+		r.Show(Scene{Layers: []Layer{{Rect: Rect{W: 30, H: 9}, Live: r.program}}})
+		r.outer.take()
+		for i, c := range picturetest.Colors {
+			assert.Equal(t, vt.RGB(c.R, c.G, c.B), r.outer.cells()[i/2][i%2].Style.Bg, "quarter %d", i)
+		}
+	}, picture.Blocks)
+}
+
 func TestArtThatIsSlowHoldsBackOnlyItsOwnPane(t *testing.T) {
 	forProtocols(t, func(t *testing.T, r pictureRig) {
 		other := newProgram(10, 9)

@@ -82,11 +82,14 @@ func (img *Image) pixels() *image.NRGBA {
 
 // Measure returns the size of a PNG, JPEG, TIFF or GIF file, if that is within the limits.
 func Measure(file []byte) (image.Point, error) {
-	config, _, err := image.DecodeConfig(bytes.NewReader(file))
+	config, _, err := image.DecodeConfig(newFileReader(file))
 	if err != nil {
 		return image.Point{}, ErrBroken
 	}
 	size := image.Pt(config.Width, config.Height)
+	if countScans(file) > maxScans {
+		return size, ErrTooLarge
+	}
 	return size, CheckSize(size)
 }
 
@@ -96,7 +99,11 @@ func Decode(file []byte) (*image.NRGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoded, _, err := image.Decode(bytes.NewReader(file))
+	in := newFileReader(file)
+	decoded, _, err := image.Decode(in)
+	if in.read > maxReadBytes {
+		return nil, ErrTooLarge
+	}
 	if err != nil {
 		return nil, ErrBroken
 	}

@@ -16,8 +16,7 @@ type Files struct {
 	TempDir string
 }
 
-// read returns a part of a regular file. Whatever is wrong with the path, the error is the same,
-// so that output cannot find out which files there are.
+// read returns a part of a regular file. Whatever is wrong with the path, the error is the same.
 func (f *Files) read(name string, d Data) ([]byte, error) {
 	path, err := filepath.EvalSymlinks(name)
 	if err != nil || !filepath.IsAbs(path) || within(path, "/proc", "/sys", "/dev") && !within(path, "/dev/shm") {
