@@ -25,5 +25,9 @@ func TestDoctorLooksAtTheProject(t *testing.T) {
 	assert.Equal(t, 1, sb.berth("up").code)
 	finds("services", "warn", "failed: web")
 	sb.write("berth.toml", service+"[env]\nvars = { A = '1' }\n")
-	finds("project", "fail", "[env]")
+	finds("project", "warn", "does not apply yet")
+	sb.ok("trust")
+	finds("project", "ok", "berth.toml")
+	sb.write("berth.toml", service+"[env]\nvars = { A = '2' }\n")
+	finds("project", "fail", "has changed")
 }

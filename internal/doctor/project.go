@@ -20,7 +20,8 @@ func (e examination) checkProject() Finding {
 		return warning(err.Error(), "Go to a directory that exists.")
 	}
 	trusted, home := trust.Store{Dir: e.paths.Trusted()}, os.Getenv("HOME")
-	if _, err := trusted.Overlay(root, home); err != nil {
+	overlay, err := trusted.Overlay(root, home)
+	if err != nil {
 		return failure(err.Error(), hintOr(err, "Correct the file, and run 'berth trust'."))
 	}
 	switch file, err := project.LoadServices(root, os.Environ()); {
@@ -30,6 +31,8 @@ func (e examination) checkProject() Finding {
 		return warning(err.Error(), hintOr(err, "Correct the file: 'berth up' starts nothing until then."))
 	case trusted.Awaits(root, home):
 		return warning(file.Path+" is not accepted, so none of it applies", "Read it, then run 'berth up' or 'berth trust'.")
+	case overlay == nil && trust.HasEnv(file) && !project.IsProcfile(file.Path):
+		return warning("the [env] of "+file.Path+" is new, and does not apply yet", "Read it, then run 'berth up' or 'berth trust'.")
 	default:
 		return fine("%s", file.Path)
 	}

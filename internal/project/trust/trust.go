@@ -56,6 +56,9 @@ func digestOf(env environ.Definition) string {
 	return digest(data)
 }
 
+// HasEnv reports whether a file has an [env] to accept.
+func HasEnv(file project.File) bool { return digestOf(file.Env) != "" }
+
 func (s Store) path(root string) string {
 	return filepath.Join(s.Dir, digest([]byte(root))[:32]+".json")
 }
