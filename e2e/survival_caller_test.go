@@ -1,9 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,10 +34,10 @@ func (sb *sandbox) startUnread(name string, command ...string) (caller *process,
 // The server has made up its mind about callers who are away once it has let a dead one's command go on.
 func TestPausedCallerGetsEveryByte(t *testing.T) {
 	t.Parallel()
-	const lines = 1_500_000 // more than a run's record keeps
+	const lines = 110_000 // of 100 bytes: more than a run's record keeps
 	var want strings.Builder
 	for n := 1; n <= lines; n++ {
-		want.WriteString(strconv.Itoa(n) + "\n")
+		fmt.Fprintf(&want, "%099d\n", n)
 	}
 	for _, event := range []string{"upgrades", "upgrade from the release"} {
 		t.Run(event, func(t *testing.T) {
@@ -47,9 +47,10 @@ func TestPausedCallerGetsEveryByte(t *testing.T) {
 			if event == "upgrade from the release" {
 				old.bin = releasedBinary(t)
 			}
-			paused, output := old.startUnread("paused", "seq", "-f", "%.0f", strconv.Itoa(lines))
-			doomed, _ := old.startUnread("doomed", "seq", "-f", "%.0f", strconv.Itoa(lines+1))
-			twin := old.start("run", "--quiet", "--name", "doomed", "--", "seq", "-f", "%.0f", strconv.Itoa(lines+1))
+			file := sb.write("lines", want.String())
+			paused, output := old.startUnread("paused", "cat", file)
+			doomed, _ := old.startUnread("doomed", "cat", "--", file)
+			twin := old.start("run", "--quiet", "--name", "doomed", "--", "cat", "--", file)
 			old.waitState("r3", "queued")
 			sb.ok("upgrade")
 			sb.ok("upgrade")

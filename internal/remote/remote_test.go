@@ -28,6 +28,11 @@ import (
 	"berth/internal/testenv"
 )
 
+func TestMain(m *testing.M) {
+	testenv.HeedSignals()
+	m.Run()
+}
+
 const patience = 60 * time.Second
 
 // terminal is a Command on a pty.
