@@ -78,7 +78,7 @@ exit "$3"
 			chaosOperations[i].do(c)
 		}
 		c.awaitCallers(0)
-	c.checkServices()
+		c.checkServices()
 		c.sb.requireOnePair()
 		c.checkOwners()
 		c.checkTabs()

@@ -83,7 +83,7 @@ func TestSidebarTakesTheMouse(t *testing.T) {
 		sb.open("--name", fmt.Sprint("tab", i))
 	}
 	s.matches(`^↓ +6 more`)
-	click(s.find("3 tab3 "+strings.Repeat(" ", 8)))
+	click(s.find("3 tab3 " + strings.Repeat(" ", 8)))
 	s.in("t3")
 	mouse(65, 5, 5, "M")
 	s.matches(`^↑ +4 more`)
