@@ -1,9 +1,9 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -252,13 +252,65 @@ func TestServicesStoredInVersion1(t *testing.T) {
 	sb.ok("open")
 	state := sb.info().StateDir
 	sb.ok("stop")
-	vars, err := json.Marshal(sb.env)
-	require.NoError(t, err)
-	sb.write(state+"/services.json", fmt.Sprintf(`{"version":1,"data":{"projects":[{"root":%q,"vars":%s,"env":"44","requests":["A"],"services":[
+	sb.write(state+"/services.json", fmt.Sprintf(`{"version":1,"data":{"projects":[{"root":%q,"env":"44","requests":["A"],"services":[
 		{"definition":{"name":"api","run":"echo $A; exec ./serve","vars":{"A":"on $PORT"},"port":{"picked":true},"ready":{"log":"^up$","timeout":90000000000},"restart":"always"},
-		"state":"ready","port":29876,"launch":{"token":"B","was_ready":true},"terminal":90,"digest":"0f","restarts":2}]}]}}`, sb.dir, vars))
+		"state":"ready","port":29876,"launch":{"token":"B","was_ready":true},"terminal":90,"digest":"0f","restarts":2}]}]}}`, sb.dir))
 	sb.ok("open")
 	assert.Equal(t, []serviceJSON{{Name: "api", State: "stopped", Port: 29876}}, sb.ps())
 	sb.ok("restart", "api")
 	assert.Equal(t, fmt.Sprintf("api | on %d\napi | up\n", sb.service("api").Port), sb.ok("logs"))
+}
+
+func TestServicesKeepSecretsOffTheDisk(t *testing.T) {
+	t.Parallel()
+	sb := newServiceSandbox(t, "")
+	require.NoError(t, os.Remove(sb.path("berth.toml")))
+	sb.open("--name", "starts the server")
+	sb.write("Procfile", `web: echo "$CALLERS $FILES $DB_PORT $WEB_PORT" >seen; exec ./serve`+"\ndb: exec ./serve\n")
+	sb.write(".env", "FILES=two-hidden\nDB_PORT=1\n")
+	sb.setenv("CALLERS=one-hidden")
+	sb.ok("up")
+	sb.setenv("CALLERS")
+	port := sb.service("web").Port
+	sees := func(files string) {
+		want := fmt.Sprintf("one-hidden %s 1 %d\n", files, sb.service("web").Port)
+		sb.eventually("web has "+want, func() bool { return sb.read("seen") == want })
+		sb.eventually("no file has a secret", func() bool { return sb.filesWith("-hidden") == nil })
+		sb.write("seen", "")
+	}
+	sees("two-hidden")
+	assert.Equal(t, fmt.Sprintln(port), sb.in(sb.mkdir("sub")).ok("run", "--", "printenv", "WEB_PORT"))
+
+	sb.write(".env", "FILES=three-hidden\nDB_PORT=1\n")
+	sb.ok("up")
+	sees("three-hidden")
+
+	for _, replaceServer := range []func(){func() { sb.crash() }, func() { sb.ok("upgrade") }} {
+		sb.ok("down", "web")
+		replaceServer()
+		sb.do("restart-service web --target db") // which brings no variables of its own
+		sees("three-hidden")
+	}
+}
+
+func TestARestartLeavesAServiceThatCouldNotStartAgain(t *testing.T) {
+	t.Parallel()
+	sb := newServiceSandbox(t, served("api")+"[env]\nvars.A = '1'\n")
+	sb.ok("up")
+	sb.write("berth.toml", served("api")+"[env]\nvars.A = '2'\n")
+	assert.Contains(t, sb.berth("restart", "api").stderr, "has changed since it was accepted")
+	assert.Equal(t, "api=ready", sb.serviceStates())
+	sb.ok("trust")
+	sb.ok("restart", "api")
+	assert.Equal(t, "+api -api +api", sb.takeLedger())
+}
+
+func TestTheSidebarSpeaksOfLinesAndNotOfSh(t *testing.T) {
+	t.Parallel()
+	sb := newServiceSandbox(t, served("api")+"[[tab]]\npanes = ['', { service = 'api' }]\n[[tab]]\npanes = ['false']\n")
+	sb.configure(`sidebar = "on"`)
+	screen := uiAttach(sb, 120, 24)
+	sb.ok("up")
+	screen.matches(`(?m)^ +exec \./serve`)
+	screen.shows("false exited with")
 }

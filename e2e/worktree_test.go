@@ -115,3 +115,25 @@ func TestTheSwitcherMakesAWorkTreeAndTheSidebarGroupsThem(t *testing.T) {
 	sb.waitFile("../shop-fix/done")
 	assert.Equal(t, sb.home+"/shop-fix", s.ask("pwd"))
 }
+
+func TestAWorkTreeIsNotRemovedWithWhatElseItHolds(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t).inRepository("")
+	tree := sb.addWorktree("a").Path
+	sb.tool("git", "worktree", "lock", tree)
+	assert.Contains(t, sb.refuses(1, "git_failed", "worktree", "rm", "a", "--force"), "is locked")
+	sb.tool("git", "worktree", "unlock", tree)
+
+	sb.tool("git", "worktree", "add", "-q", tree+"/log/inner") // git ignores log
+	notes := sb.write(tree+"/log/inner/notes", "not committed")
+	assert.Contains(t, sb.refuses(1, "git_failed", "worktree", "rm", "a"), "holds another work tree")
+	assert.FileExists(t, notes)
+	sb.ok("worktree", "rm", "inner", "--force")
+
+	sb.in(tree).tool("git", "checkout", "-q", "--detach")
+	sb.in(tree).tool("git", "commit", "-q", "--allow-empty", "-m", "on no branch")
+	assert.Contains(t, sb.refuses(1, "uncommitted_changes", "worktree", "rm", tree), "on no branch")
+	sb.in(tree).tool("git", "branch", "kept")
+	sb.ok("worktree", "rm", tree)
+	assert.NoDirExists(t, tree)
+}

@@ -46,7 +46,11 @@ func (r *recovery) run(past record.Run) {
 		return
 	}
 	run.request.Spec = t.spec
-	run.request.EnvChosen = detail.EnvChosen
+	run.request.EnvChosen, run.request.VariableFile = detail.EnvChosen, string(detail.VariableFile)
+	if err := run.request.readVariableFile(); err != nil && detail.Attempt == "" {
+		r.later(func() { run.finish(failed(err)) })
+		return
+	}
 	run.terminal.Store(t)
 	t.life.Hold(lifecycle.Closed)
 	run.stopped.Store(detail.Stopped)

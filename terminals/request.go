@@ -27,6 +27,9 @@ type Request struct {
 	Line string
 	// SetVars are NAME=value entries for this command only.
 	SetVars []string
+	// VariableFile is the absolute path of a .env file with more of them, over which SetVars win.
+	// Unlike those, its values are not recorded.
+	VariableFile string
 	// Timeout counts from the request. Zero means none.
 	Timeout time.Duration
 	IfBusy  IfBusy
@@ -58,6 +61,8 @@ type Request struct {
 
 	// invocation is the part of the caller's variables that goes with this run only.
 	invocation environ.Invocation
+	// fileVars are the entries of VariableFile.
+	fileVars []string
 	// caller is PID's process, or zero if that is not known.
 	caller proc.Identity
 }
@@ -182,5 +187,5 @@ func (q Request) applyTo(vars []string) []string {
 	if q.NoPager {
 		vars = overlay(vars, noPagerVars()...)
 	}
-	return overlay(vars, q.SetVars...)
+	return overlay(overlay(vars, q.fileVars...), q.SetVars...)
 }

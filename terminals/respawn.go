@@ -160,7 +160,11 @@ func (d *driver) processExited(status keeper.Status) {
 	if d.task.Change(func(k *task) { k.exit = &status }); d.life.Phase() == lifecycle.Prompted {
 		d.becomeReady()
 	}
-	what := cmp.Or(k.name(), "the shell") + " " + describe(status)
+	name := k.name()
+	if isShellLine(k.argv) {
+		name = cmp.Or(plain.Printable(d.spec.Name), name)
+	}
+	what := cmp.Or(name, "the shell") + " " + describe(status)
 	switch {
 	case k.staysAfter(status):
 		d.save() // before the keeper forgets the status

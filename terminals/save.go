@@ -74,6 +74,8 @@ type savedRun struct {
 	// ToolVars and ToolPath are what the calling tool set for this run.
 	ToolVars []store.Text `json:"tool_vars,omitempty"`
 	ToolPath []store.Text `json:"tool_path,omitempty"`
+	// VariableFile is read again by the next server.
+	VariableFile store.Text `json:"variable_file,omitzero"`
 }
 
 // detail is called under the run's lock.
@@ -82,8 +84,8 @@ func (r *Run) detail() savedRun {
 	return savedRun{
 		Version: formatVersion, Attempt: r.token, Timeout: q.Timeout, IfBusy: q.IfBusy, Format: q.Format,
 		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(), Caller: q.caller, StartDir: store.Text(q.StartDir),
-		EnvChosen: q.EnvChosen,
-		ToolVars:  store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
+		EnvChosen: q.EnvChosen, VariableFile: store.Text(q.VariableFile),
+		ToolVars: store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
 	}
 }
 

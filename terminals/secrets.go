@@ -1,13 +1,18 @@
 package terminals
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"berth/internal/environ"
 	"berth/internal/envvar"
+	"berth/internal/fault"
 	"berth/internal/keeper"
 	"berth/internal/limits"
+	"berth/internal/plain"
 	"berth/internal/proc"
 	"berth/internal/shell"
 	"berth/internal/store"
@@ -30,6 +35,23 @@ func (r *recovery) varsOf(id ID, saved savedTerminal, alive *keeper.Shell) []str
 		vars = os.Environ()
 	}
 	return envvar.Set(vars, limits.Variable, saved.Limits.String())
+}
+
+// OpenedWith returns the variables of the caller who opened the terminal. After a reboot there are none.
+func (t *Terminal) OpenedWith() []string { return slices.Clone(t.spec.Vars) }
+
+func (q *Request) readVariableFile() *fault.Error {
+	if q.VariableFile == "" {
+		return nil
+	}
+	values, err := environ.ReadVariables(q.VariableFile, q.Vars)
+	if err != nil {
+		return fault.New(fault.BadEnvironment, "%s", plain.Printable(err.Error()))
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		q.fileVars = append(q.fileVars, name+"="+values[name])
+	}
+	return nil
 }
 
 // clearLeftovers removes the private files of the shells and runs that are gone.

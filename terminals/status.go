@@ -272,7 +272,15 @@ func (t *Terminal) recordResult(status vt.Status) {
 	})
 }
 
+// isShellLine reports whether a command is sh -c LINE, where only the line says what it is.
+func isShellLine[T ~string](argv []T) bool {
+	return len(argv) == 3 && argv[0] == "sh" && argv[1] == "-c"
+}
+
 func statusOfRun(run record.Run) vt.Status {
+	if isShellLine(run.Argv) {
+		run.Argv, run.Line = nil, run.Argv[2]
+	}
 	status := vt.Status{State: vt.Failed, Message: abridged(run.Command(), 200)}
 	switch {
 	case !run.State.Finished() && run.WaitingForInput:

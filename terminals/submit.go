@@ -47,6 +47,9 @@ func (m *Manager) submit(q Request) (Ticket, error) {
 	if err := q.check(); err != nil {
 		return Ticket{}, err
 	}
+	if err := q.readVariableFile(); err != nil {
+		return Ticket{}, err
+	}
 	// A job runs long after the tool that added it, and this machine's paths mean nothing on another.
 	if q.Vars, q.invocation = environ.SplitInvocation(q.Vars); q.Job != "" || q.Env.Far != nil {
 		q.invocation = environ.Invocation{}

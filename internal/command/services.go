@@ -36,7 +36,7 @@ func restartService(c *Call) error {
 		return restart(root, name)
 	}
 	if !inService {
-		root = cmp.Or(project.Find(c.localDir(), c.home()), c.Pane.Session.Root)
+		root = cmp.Or(project.ServicesRoot(c.localDir(), c.home()), c.Pane.Session.Root)
 	}
 	if len(c.Services.List(root)) == 0 {
 		return errNoServices()

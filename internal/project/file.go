@@ -51,9 +51,10 @@ type Service struct {
 	Cwd  string            `json:"cwd,omitzero"`
 	Env  string            `json:"env,omitzero"`
 	Vars map[string]string `json:"vars,omitempty"`
-	// Verbatim says that Vars name no ports, since they come from a file of variables.
-	Verbatim bool `json:"verbatim,omitzero"`
-	Port     Port `json:"port,omitzero"`
+	// DotEnv is a digest of the values in the VariableFile of a Procfile's process, and empty if it
+	// has none. They may be secret, so the file is read again for each run.
+	DotEnv string `json:"dot_env,omitzero"`
+	Port   Port   `json:"port,omitzero"`
 	// After names services of the same file, and leads round no circle.
 	After []string `json:"after,omitempty"`
 	// Once makes it a task, which is ready when it has exited with 0.

@@ -2,7 +2,8 @@ package project
 
 import (
 	"cmp"
-	"maps"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,11 +62,14 @@ func LoadProcfile(path string, vars []string) (File, error) {
 	if _, high := strconv.ParseUint(strconv.Itoa(int(first)+portStep*(len(services)-1)), 10, 16); err != nil || high != nil || first == 0 {
 		return File{}, fault.New(fault.BadConfig, "PORT is %q, which cannot be the first port of %s", given, plain.Printable(path))
 	}
-	delete(set, "PORT")
+	digest := ""
+	if len(set) > 0 {
+		digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", set))) // fmt sorts a map
+	}
 	for i := range services {
 		s := &services[i]
-		s.Port, s.Vars = Port{Picked: given == "", Number: int(first) + i*portStep}, maps.Clone(set)
-		s.Vars["PS"], s.Verbatim = s.Name+".1", true
+		s.Port = Port{Picked: given == "", Number: int(first) + i*portStep}
+		s.Vars, s.DotEnv = map[string]string{"PS": s.Name + ".1"}, digest
 	}
 	return File{Path: path, Services: services}, nil
 }

@@ -20,9 +20,13 @@ func TestAProcfileGivesServicesAsForemanRunsThem(t *testing.T) {
 	require.NoError(t, os.WriteFile(variables, []byte("A=1\nB=${A}${C}\n"), 0o600))
 	file, err := LoadProcfile(path, []string{"C=2"})
 	require.NoError(t, err)
+	digest := file.Services[0].DotEnv
+	other, err := LoadProcfile(path, []string{"C=3"})
+	require.NoError(t, err)
+	assert.NotEqual(t, digest, other.Services[0].DotEnv)
 	assert.Equal(t, []Service{
-		{Name: "web", Run: "serve -b 0:$PORT # here", Verbatim: true, Port: Port{true, 5000}, Vars: map[string]string{"A": "1", "B": "12", "PS": "web.1"}},
-		{Name: "release", Run: "migrate", Once: true, Verbatim: true, Port: Port{true, 5100}, Vars: map[string]string{"A": "1", "B": "12", "PS": "release.1"}},
+		{Name: "web", Run: "serve -b 0:$PORT # here", DotEnv: digest, Port: Port{true, 5000}, Vars: map[string]string{"PS": "web.1"}},
+		{Name: "release", Run: "migrate", Once: true, DotEnv: digest, Port: Port{true, 5100}, Vars: map[string]string{"PS": "release.1"}},
 	}, file.Services)
 
 	require.NoError(t, os.WriteFile(variables, []byte("PORT=3000\n"), 0o600))

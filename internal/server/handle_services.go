@@ -28,7 +28,7 @@ func init() {
 // openServices follows the workspace. cold says that no shell has outlived the last server.
 func (s *Server) openServices(cold bool) (err error) {
 	s.services, err = services.Open(services.Options{
-		Dir: s.paths.State, Manager: s.manager, Envs: s.envs, Log: s.log, Cold: cold, Changed: s.showServices,
+		Dir: s.paths.State, Manager: s.manager, Envs: s.envs, Overlay: s.trust().Overlay, Log: s.log, Cold: cold, Changed: s.showServices,
 		Notify: func(terminal terminals.ID, text string) {
 			if s.workspace.Say(terminal, text) != nil {
 				s.workspace.Notice(text)

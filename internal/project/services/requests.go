@@ -6,8 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 
+	"berth/internal/environ"
+	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/project"
 	"berth/internal/store"
@@ -121,6 +124,11 @@ func (v *Supervisor) Restart(q Request) (Pending, error) {
 	if err != nil {
 		return Pending{}, err
 	}
+	if !slices.Contains(g.Requests, q.Token) {
+		if err := v.checkAccepted(g, named); err != nil {
+			return Pending{}, err
+		}
+	}
 	return v.start(g, named, g.accept(q), named)
 }
 
@@ -170,6 +178,25 @@ func (v *Supervisor) lookUp(q Request) (*group, []*service, error) {
 	return g, g.named(q.Names), nil
 }
 
+// checkAccepted keeps a restart from ending a service that could not start again.
+func (v *Supervisor) checkAccepted(g *group, services []*service) error {
+	if !slices.ContainsFunc(services, func(s *service) bool { return !(environ.Query{Spec: s.Definition.Env}).Chooses() }) {
+		return nil
+	}
+	_, err := v.options.Overlay(string(g.Root), envvar.Get(v.varsOf(g), "HOME"))
+	return err
+}
+
+// varsOf falls back on the variables of the last client, and on the server's own, as after a reboot.
+func (v *Supervisor) varsOf(g *group) []string {
+	for _, vars := range [][]string{g.vars, v.options.Manager.ClientVars()} {
+		if len(vars) > 0 {
+			return vars
+		}
+	}
+	return os.Environ()
+}
+
 func (g *group) named(names []string) []*service {
 	return slices.DeleteFunc(slices.Clone(g.Services), func(s *service) bool { return !slices.Contains(names, s.name()) })
 }
@@ -183,14 +210,14 @@ func namesOf(services []*service) (names []string) {
 
 // accept reports whether a request is new.
 func (g *group) accept(q Request) (fresh bool) {
+	if len(q.Vars) > 0 { // also from one that is asked again, of a server that may lack them
+		g.vars = q.Vars
+	}
 	if slices.Contains(g.Requests, q.Token) {
 		return false
 	}
 	if q.Token != "" {
 		g.Requests = append(g.Requests[max(len(g.Requests)+1-keptRequests, 0):], q.Token)
-	}
-	if len(q.Vars) > 0 {
-		g.Vars = store.Texts(q.Vars)
 	}
 	return true
 }

@@ -61,13 +61,15 @@ func (i Info) Run() terminals.RunID {
 // A group is the services of one project. It is stored, as are the types below.
 type group struct {
 	Root store.Text `json:"root"`
-	// Vars are those of the latest caller of Up, which new terminals start from.
-	Vars []store.Text `json:"vars,omitempty"`
 	// Env is a digest of the file's [env].
 	Env string `json:"env,omitzero"`
 	// Requests are the tokens of the latest requests, which are not obeyed a second time.
 	Requests []string   `json:"requests,omitempty"`
 	Services []*service `json:"services"`
+
+	// vars are those of the latest caller, which new terminals start from. They may be secret, so the
+	// next server takes them from the services' terminals.
+	vars []string
 }
 
 type service struct {

@@ -29,6 +29,8 @@ type Options struct {
 	Dir     string
 	Manager *terminals.Manager
 	Envs    *environ.Resolver
+	// Overlay fails for a project whose [env] has yet to be accepted.
+	Overlay environ.FindOverlay
 	Log     *slog.Logger
 	// Cold says that no shell has outlived the last server, as after a reboot.
 	Cold bool
@@ -86,9 +88,12 @@ func Open(options Options) (*Supervisor, error) {
 		if _, err := os.Stat(string(g.Root)); options.Cold && errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
+		var newest terminals.ID
 		for _, s := range g.Services {
-			if _, err := options.Manager.Get(s.Terminal); err != nil {
+			if t, err := options.Manager.Get(s.Terminal); err != nil {
 				s.Terminal = 0
+			} else if vars := t.OpenedWith(); len(vars) > 0 && s.Terminal > newest {
+				g.vars, newest = vars, s.Terminal
 			}
 			if options.Cold {
 				s.enter(Stopped)
@@ -159,7 +164,7 @@ func (v *Supervisor) PortsFor(dir string) []string {
 	if own, found := ports[dir]; found {
 		return own
 	}
-	return ports[project.Find(dir, "")]
+	return ports[project.ServicesRoot(dir, "")]
 }
 
 // Observe calls f with each service whose state is new, until cancel is called. f must not block.

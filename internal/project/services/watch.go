@@ -13,7 +13,6 @@ import (
 	"berth/internal/plain"
 	"berth/internal/project"
 	"berth/internal/record"
-	"berth/internal/store"
 	"berth/terminals"
 )
 
@@ -46,7 +45,7 @@ type watcher struct {
 }
 
 func (v *Supervisor) newWatcher(g *group, s *service) *watcher {
-	w := &watcher{supervisor: v, group: g, service: s, launch: *s.Launch, definition: s.Definition, ports: g.ports(s), vars: store.Strings(g.Vars)}
+	w := &watcher{supervisor: v, group: g, service: s, launch: *s.Launch, definition: s.Definition, ports: g.ports(s), vars: v.varsOf(g)}
 	w.ctx, w.cancel = context.WithCancel(context.Background())
 	return w
 }
@@ -85,20 +84,21 @@ func (w *watcher) submit() (*terminals.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := w.ports.entries()
+	set, file := w.ports.entries(), ""
+	if d.DotEnv != "" {
+		// The file wins over the others' ports, which every run in the project gets anyway.
+		set, file = []string{"PORT=" + w.ports["PORT"]}, filepath.Join(root, project.VariableFile)
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Vars)) {
-		value := d.Vars[name]
-		if !d.Verbatim {
-			value = w.ports.expand(value)
-		}
-		set = append(set, name+"="+value)
+		set = append(set, name+"="+w.ports.expand(d.Vars[name]))
 	}
 	ticket, err := options.Manager.Submit(terminals.Request{
 		Spec: terminals.Spec{
 			Env: resolved.Env, EnvChosen: query.Chooses(), Dir: resolved.Dir, Name: d.Name, Vars: w.vars,
 			Keep: true, Place: terminals.Place{Project: root},
 		},
-		Argv: []string{"sh", "-c", d.Run}, SetVars: append(set, mark(d.Name)), Background: true, Restart: true, Token: w.launch.Token,
+		Argv: []string{"sh", "-c", d.Run}, SetVars: append(set, mark(d.Name)), VariableFile: file,
+		Background: true, Restart: true, Token: w.launch.Token,
 	})
 	return ticket.Run, err
 }

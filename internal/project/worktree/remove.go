@@ -32,7 +32,17 @@ func (r Repository) Removable(ctx context.Context, word string, force bool) (Tre
 		return Tree{}, fault.New(fault.Git, "%s is the repository's main work tree, which cannot be removed", plain.Printable(trees[i].Path))
 	case trees[i].locked:
 		return Tree{}, fault.New(fault.Git, "%s is locked", plain.Printable(trees[i].Path)).WithHint("Run 'git worktree unlock' on it first.")
-	case force || trees[i].gone:
+	case trees[i].gone:
+		return trees[i], nil
+	}
+	// git would delete it unasked, as an ignored folder.
+	for _, inner := range trees {
+		if inner.Path != trees[i].Path && !inner.gone && trees[i].Contains(inner.Path) {
+			return Tree{}, fault.New(fault.Git, "%s holds another work tree, %s", plain.Printable(trees[i].Path), plain.Printable(inner.Path)).
+				WithHint("Remove or move that first.")
+		}
+	}
+	if force {
 		return trees[i], nil
 	}
 	return trees[i], trees[i].checkClean(ctx, trees[0].Path)
@@ -81,12 +91,15 @@ func (t Tree) checkNothingElseIsLost(ctx context.Context) error {
 		return fault.New(fault.Uncommitted, "%s has submodules, whose commits would go with it", plain.Printable(t.Path)).
 			WithHint("Push them, then pass --force.")
 	}
+	if t.Branch != "" {
+		return nil
+	}
 	holders, err := git(ctx, t.Path, "for-each-ref", "--count=1", "--contains", "HEAD")
-	if t.Branch == "" && err == nil && holders == "" {
+	if err == nil && holders == "" {
 		return fault.New(fault.Uncommitted, "%s has commits that are on no branch", plain.Printable(t.Path)).
 			WithHint("Make a branch of them, or pass --force to lose them.")
 	}
-	return nil
+	return err
 }
 
 func same(copied, original string) bool {
