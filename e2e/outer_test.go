@@ -46,3 +46,17 @@ func TestTrueColorIsAskedForOrChosen(t *testing.T) {
 	sb.configure("true_color = true")
 	uiAttach(sb, 80, 24).wrote("38;2;10;250;10mgreen-2")
 }
+
+func TestTheBarHasTheColoursThatTheTerminalAnswersTo(t *testing.T) {
+	t.Parallel()
+	const darkBar = "48;5;235"
+	sb := newSandbox(t).with("TERM=xterm", "COLORTERM=")
+	sb.configure(`theme = "dark"`)
+	s := uiAttach(sb, 80, 24)
+	assert.NotContains(t, s.raw.String(), darkBar)
+	s.send("\x1bP1$r0;48:2::1:2:3m\x1b\\")
+	s.wrote(darkBar)
+
+	sb.configure("theme = 'dark'\ntrue_color = true")
+	uiAttach(sb, 80, 24).wrote(darkBar)
+}

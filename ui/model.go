@@ -28,6 +28,7 @@ import (
 // Screen is the client's outer terminal. None of its methods blocks.
 type Screen interface {
 	Show(paint.Scene)
+	Colors() paint.Depth
 	Redraw()
 	Bell()
 	Copy(text string)
@@ -166,7 +167,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.decideSidebar(m.view.Sessions)
 	case vt.Outer:
 		m.outer = msg
-		m.theme = pickTheme(m.config, m.outer, m.opts.Vars)
+		m.theme = m.pickTheme()
 		m.client.Invalidate()
 	case input.Focus:
 		m.client.SetAway(!msg.In)
@@ -327,7 +328,7 @@ func (m *Model) followConfig() {
 			m.say("config reloaded")
 		}
 		m.config = now
-		m.theme = pickTheme(now, m.outer, m.opts.Vars)
+		m.theme = m.pickTheme()
 		m.rebindCopying()
 		m.expireChoices()
 		m.decideSidebar(m.view.Sessions)

@@ -76,23 +76,25 @@ var (
 	}
 )
 
-// pickTheme is the theme for an outer terminal, with the person's own colours.
-func pickTheme(settings *config.Config, outer vt.Outer, vars []string) *theme {
-	th := builtInTheme(settings.Theme, outer, vars)
-	th.recolour(settings.Colors)
+// pickTheme is the theme for the outer terminal, with the person's own colours.
+func (m *Model) pickTheme() *theme {
+	features := paint.Detect(m.opts.Vars)
+	features.Colors = m.config.TrueColor.Over(m.opts.Screen.Colors())
+	th := builtInTheme(m.config.Theme, m.outer, features)
+	th.recolour(m.config.Colors)
 	return th
 }
 
 // builtInTheme chooses colours for an outer terminal. One that has few colours, or whose background
 // is unknown, gets a theme that leans on the terminal's own palette and suits any background.
-func builtInTheme(want config.Theme, outer vt.Outer, vars []string) *theme {
+func builtInTheme(want config.Theme, outer vt.Outer, features paint.Features) *theme {
 	if r, g, b, known := outer.Bg.RGB(); known && want == config.ThemeAuto {
 		want = config.ThemeDark
 		if 299*int(r)+587*int(g)+114*int(b) > 1000*128 { // luma, by BT.601
 			want = config.ThemeLight
 		}
 	}
-	switch features := paint.Detect(vars); {
+	switch {
 	case features.Colors < paint.Colors256 || features.NoColor || want == config.ThemeAuto:
 		th := basicTheme(features.NoColor || features.Colors == paint.Monochrome)
 		if want == config.ThemeLight { // where cyan is faint

@@ -12,7 +12,8 @@ const (
 	TrueColorOff
 )
 
-func (c TrueColorChoice) over(found Depth) Depth {
+// Over returns the colours to use on a terminal that was found to have these.
+func (c TrueColorChoice) Over(found Depth) Depth {
 	switch c {
 	case TrueColorOn:
 		return TrueColor
@@ -38,13 +39,20 @@ func keptTrueColor(reply string) bool {
 	return strings.HasPrefix(reply, "\x1bP1$r") && strings.Contains(pen, "48;2;") && strings.Contains(pen, ";1;2;3m")
 }
 
+// Colors returns what the terminal is known to have so far, whatever the scene chooses.
+func (p *Painter) Colors() Depth {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.foundColors
+}
+
 // revise changes what is known of the terminal, and puts the scene's choice of colours over that.
 func (p *Painter) revise(change func(*Features)) {
 	f := &p.screen.features
 	before := *f
 	f.Colors = p.foundColors
 	change(f)
-	p.foundColors, f.Colors = f.Colors, p.stage.scene.TrueColor.over(f.Colors)
+	p.foundColors, f.Colors = f.Colors, p.stage.scene.TrueColor.Over(f.Colors)
 	if f.Colors != before.Colors || f.Underlines != before.Underlines {
 		p.garbled = p.garbled || f.Colors < before.Colors || p.screen.depends(before)
 	}

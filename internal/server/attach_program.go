@@ -210,8 +210,9 @@ func (a *attachment) read() {
 	}
 }
 
-// learn takes a reply, and reports whether it held a colour or the size of a cell.
+// learn takes a reply, and reports whether it told of colours or the size of a cell.
 func (a *attachment) learn(reply string) bool {
+	colors := a.painter.Colors()
 	a.painter.Learn(reply)
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -220,7 +221,7 @@ func (a *attachment) learn(reply string) bool {
 		a.measure()
 		return true
 	}
-	return paint.LearnColor(&a.look, reply)
+	return paint.LearnColor(&a.look, reply) || a.painter.Colors() != colors
 }
 
 // forward reports whether the event was dealt with. If not, it must be sent to Update.
