@@ -69,7 +69,7 @@ func TestARunHasAStatus(t *testing.T) {
 		require.NoError(t, terminal.Send([]byte("\r")))
 		f.await(ticket)
 		require.Equal(t, vt.Failed, terminal.Status().State)
-		require.Contains(t, terminal.Status().Message, "exit 3: sh -c")
+		require.Contains(t, terminal.Status().Message, "exit 3: printf 'Name? '")
 		f.run("true")
 		want := []string{"working", "blocked", "working", "error", "", "working", "done"}
 		f.eventually("each change is announced", func() bool { return slices.Equal(want, states()) })
