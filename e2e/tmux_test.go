@@ -312,6 +312,17 @@ func TestTmuxCommandsActOnAttachedClients(t *testing.T) {
 	s.shows("[detached]")
 }
 
+func TestKillingTheLastWindowTakesHiddenFloatsAlong(t *testing.T) {
+	t.Parallel()
+	sb := newSandbox(t)
+	sb.tmuxOK("new", "-d", "cat")
+	sb.ok("do", "toggle-float", "--target", "t1")
+	sb.ok("do", "toggle-float", "--target", "t1")
+	require.Len(t, sb.ls(), 2)
+	sb.tmuxOK("kill-window")
+	assert.Empty(t, sb.ls())
+}
+
 func TestPipePanePassesOnOutput(t *testing.T) {
 	t.Parallel()
 	sb := newSandbox(t)

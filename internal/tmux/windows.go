@@ -218,7 +218,9 @@ func killWindow(c *call) error {
 		}
 	}
 	if !c.args.Has('a') {
-		c.moveOnFrom(at.window)
+		if c.moveOnFrom(at.window); len(at.session.windows) == 1 { // a hidden float would keep the session open
+			panes = slices.Concat(at.window.panes, at.window.floats)
+		}
 	}
 	c.kill(panes...)
 	return nil
