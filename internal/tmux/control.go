@@ -85,7 +85,7 @@ func (l *Layer) serveControl(ctx context.Context, request Request) Result {
 	_, err := io.Copy(request.Stdout, client.lines)
 	if errors.Is(err, errTooFarBehind) {
 		c.result.Code = 1
-		fmt.Fprintln(request.Stdout, "%exit", err)
+		fmt.Fprintf(request.Stdout, "%%exit %v\n", err)
 	}
 	l.locked(func() {
 		leave()

@@ -80,10 +80,10 @@ func (c *conversion) convertLine(line syntax.Line) (failure error) {
 	for _, command := range line.Commands {
 		var made []entry
 		name, args, err := tmux.ReadCommand(command)
-		switch {
-		case name == "set-option" || name == "set-window-option":
+		switch name {
+		case "set-option", "set-window-option":
 			made, err = c.option(args, err)
-		case name == "bind-key" || name == "unbind-key":
+		case "bind-key", "unbind-key":
 			made, err = c.binding(args, err)
 		default:
 			err = errNoEquivalent

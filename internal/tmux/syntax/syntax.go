@@ -52,7 +52,7 @@ func Quote(word string) string {
 	switch {
 	case word == "":
 		return "''"
-	case len(word) == 1 && strings.Contains(`#';${}%"~`, word):
+	case len(word) == 1 && strings.ContainsAny(word, `#';${}%"~`):
 		return `\` + word
 	case strings.ContainsAny(word, " #';${}%"):
 		quote = `"`
