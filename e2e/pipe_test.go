@@ -52,7 +52,7 @@ func TestPipeIsByteForByte(t *testing.T) {
 		assert.Equal(t, "back on the tty\n", sb.ok("run", "-c", "test -t 0 -a -t 1 -a -t 2 && echo back on the tty"))
 		assert.Equal(t, "t1", sb.run("--", "true").Terminal)
 		r = sb.berth("run", "--pipe", "-c", "exec cat data")
-		assert.True(t, r.stdout == data, "a line that ends its shell: %d bytes", len(r.stdout))
+		assert.Zero(t, strings.Compare(data, r.stdout), "a line that ends its shell: %d bytes", len(r.stdout))
 	})
 }
 
@@ -111,7 +111,7 @@ func TestPipeThroughChangesOfServer(t *testing.T) {
 			continue
 		}
 		n := len(r.stdout) / len(data)
-		assert.True(t, r.stdout == strings.Repeat(data, n), change)
+		assert.Zero(t, strings.Compare(strings.Repeat(data, n), r.stdout), change)
 		assert.Equal(t, result{stderr: fmt.Sprintln(n)}, result{stderr: r.stderr, code: r.code}, change)
 	}
 }

@@ -94,7 +94,7 @@ func (s *barState) cover(free int) pieces {
 		prefix = nil
 	}
 	if s.message != "" {
-		mode := append(prefix, badge(s.mode)...)
+		mode := slices.Concat(prefix, badge(s.mode))
 		words := label(strip, barformat.Warning, " "+s.message, keymap.Messages.String()).cut(max(s.Width*3/4, free) - mode.width() - 1)
 		return slices.Concat(words, blank(1), mode).cut(s.Width)
 	}

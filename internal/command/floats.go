@@ -18,7 +18,7 @@ var (
 
 func init() {
 	box := []Param{boxSizeArg.Param, boxPlaceArg.Param}
-	start := append(box[:2:2], cwdArg.Param, envArg.Param, commandArg.Param)
+	start := []Param{boxSizeArg.Param, boxPlaceArg.Param, cwdArg.Param, envArg.Param, commandArg.Param}
 	register(
 		Action{
 			Name: "toggle-float", Help: "show or hide a float", Section: Floats, Keys: "f",

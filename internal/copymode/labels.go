@@ -98,7 +98,7 @@ func withoutPunctuation(text string) string {
 		last := text[len(text)-1:]
 		opening, closes := map[string]string{")": "(", "]": "[", "}": "{"}[last]
 		unmatched := closes && strings.Count(text, last) > strings.Count(text, opening)
-		if !unmatched && (!strings.Contains(".,:;!?", last) || strings.HasSuffix(text, "/..")) {
+		if !unmatched && (!strings.ContainsAny(last, ".,:;!?") || strings.HasSuffix(text, "/..")) {
 			break
 		}
 		text = text[:len(text)-1]

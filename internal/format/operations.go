@@ -29,7 +29,7 @@ func operandCount(name string) (int, bool) {
 }
 
 func (o operation) expand(e expansion) Result {
-	if strings.Contains("SWPL", o.name) {
+	if slices.Contains([]string{"S", "W", "P", "L"}, o.name) {
 		return o.loop(e)
 	}
 	values := make([]string, len(o.operands))

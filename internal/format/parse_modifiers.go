@@ -27,7 +27,7 @@ func (p *parser) modifiers(text string) (list []modifier, body string) {
 		switch {
 		case endsAt(2) && slices.Contains([]string{"||", "&&", "!!", "!=", "==", "<=", ">="}, text[:2]):
 			name, text = text[:2], text[2:]
-		case endsAt(1) && strings.Contains(bareModifiers+modifiersWithArgs, text[:1]):
+		case endsAt(1) && strings.ContainsAny(text[:1], bareModifiers+modifiersWithArgs):
 			name, text = text[:1], text[1:]
 		case len(text) > 1 && strings.Contains(modifiersWithArgs, text[:1]):
 			name = text[:1]

@@ -80,7 +80,7 @@ func TestAMistakeHasItsLineAndCause(t *testing.T) {
 	for _, test := range [][3]string{
 		{`name = "shop"`, `name = shop`, `:1: `},
 		{`name = "shop"`, "name =\u00a0'shop'", `:1: there is a no-break space`},
-		{`name = "shop"`, `nmae = "shop"`, `:1: unknown field nmae; the fields here are name, env, service, tab, worktree`},
+		{`name = "shop"`, `namr = "shop"`, `:1: unknown field namr; the fields here are name, env, service, tab, worktree`},
 		{`files = [".env"]`, `vars = { "a b" = "c" }`, `:4: env.vars`},
 		{`[service.db]`, `[services.db]`, `:6: unknown field services;`},
 		{`[service.api]`, `[service.db]`, `:11: `},

@@ -96,7 +96,7 @@ func parseProcfile(text string) (services []Service, mistakes []mistake) {
 		}
 		name, run, found := strings.Cut(line, ":")
 		name, run = strings.TrimSpace(name), strings.TrimSpace(run)
-		cause := ""
+		var cause string
 		switch {
 		case !found || !ValidServiceName(name):
 			cause = "a line reads name: command, and a name has only letters, digits, _, - and ."

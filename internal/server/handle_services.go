@@ -124,7 +124,7 @@ func (s *Server) awaitServices(ctx context.Context, c *caller, pending services.
 			}
 		}
 	}
-	setback, ended := errors.AsType[*services.Setback](err)
+	setback, ended := errors.AsType[*services.SetbackError](err)
 	if !ended {
 		return reply, err
 	}

@@ -31,8 +31,8 @@ type Request struct {
 	Vars []string
 }
 
-// A Setback is why a service did not come up.
-type Setback struct {
+// A SetbackError is why a service did not come up.
+type SetbackError struct {
 	// Service is the one that ended, which may come before the one that was asked for.
 	Service Info
 	// Run is the one that ended, or zero if none was started.
@@ -40,18 +40,18 @@ type Setback struct {
 	Cause *fault.Error
 }
 
-func (s *Setback) Error() string { return s.Cause.Message }
-func (s *Setback) Unwrap() error { return s.Cause }
+func (s *SetbackError) Error() string { return s.Cause.Message }
+func (s *SetbackError) Unwrap() error { return s.Cause }
 
 // lastSetback explains a service that is neither up nor on its way.
-func (s *service) lastSetback() *Setback {
+func (s *service) lastSetback() *SetbackError {
 	switch {
 	case s.setback != nil:
 		return s.setback
 	case s.Failure != nil:
-		return &Setback{Service: s.info(), Run: s.info().Run(), Cause: s.Failure}
+		return &SetbackError{Service: s.info(), Run: s.info().Run(), Cause: s.Failure}
 	}
-	return &Setback{Service: s.info(), Cause: fault.New(fault.ServiceFailed, "%s was stopped", s.name())}
+	return &SetbackError{Service: s.info(), Cause: fault.New(fault.ServiceFailed, "%s was stopped", s.name())}
 }
 
 // Pending is a request that has been obeyed, and can be waited for.
@@ -65,7 +65,7 @@ type Pending struct {
 }
 
 // Wait calls changed now and after each change, until the request has had its effect. The error is a
-// Setback if a service has ended instead of coming up.
+// SetbackError if a service has ended instead of coming up.
 func (p Pending) Wait(ctx context.Context, changed func()) error {
 	for v := p.supervisor; ; {
 		v.mu.Lock()
@@ -240,7 +240,7 @@ func (g *group) define(file project.File, prune bool) {
 		}
 	}
 	env, _ := json.Marshal(file.Env) // its types cannot fail
-	g.Services, g.Env = append(defined, dropped...), fmt.Sprintf("%x", sha256.Sum256(env))
+	g.Services, g.Env = slices.Concat(defined, dropped), fmt.Sprintf("%x", sha256.Sum256(env))
 }
 
 // start brings up the services and those that they come after, unless that has been asked before.
@@ -267,7 +267,7 @@ func (v *Supervisor) start(g *group, services []*service, fresh bool, again []*s
 			s.enter(Waiting)
 		}
 	}
-	before := make([]*Setback, len(wanted))
+	before := make([]*SetbackError, len(wanted))
 	for i, s := range wanted {
 		before[i] = s.setback
 	}

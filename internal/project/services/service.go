@@ -96,7 +96,7 @@ type service struct {
 	clearing bool
 	restart  *time.Timer
 	// setback is the latest reason for which a request that waits for the service fails.
-	setback *Setback
+	setback *SetbackError
 }
 
 // A removal is what is to go once a service's run has ended.

@@ -204,7 +204,7 @@ func (w *watcher) ended(s *service, state State, cause *fault.Error, steady bool
 	if state == Failed {
 		s.Failure = cause
 	}
-	s.setback = &Setback{Service: s.info(), Run: w.run, Cause: cause}
+	s.setback = &SetbackError{Service: s.info(), Run: w.run, Cause: cause}
 	policy := s.Definition.Restart
 	if state == Stopped || policy == project.RestartNo || policy == project.RestartOnFailure && s.ExitCode != nil && *s.ExitCode == 0 {
 		return

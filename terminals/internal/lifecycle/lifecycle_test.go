@@ -12,7 +12,7 @@ import (
 
 func TestEveryPhaseCanEndAndTheFirstEndingStands(t *testing.T) {
 	first, second := fault.New(fault.Closed, "first"), fault.New(fault.Closed, "second")
-	for phase := Created; phase < Closing; phase++ {
+	for phase := range Closing {
 		l := New()
 		l.now.Change(func(s *state) { s.phase = phase })
 		assert.False(t, l.Move(phase, Closed))
