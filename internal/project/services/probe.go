@@ -39,14 +39,14 @@ func (w *watcher) probe(run *terminals.Run) error {
 	ready, started := w.definition.Ready, run.Record().Started
 	ctx, cancel := context.WithCancel(w.ctx)
 	defer cancel()
-	go func() {
+	go func(over <-chan struct{}) {
 		select {
 		case <-run.Done():
 		case <-w.supervisor.ctx.Done():
-		case <-ctx.Done():
+		case <-over:
 		}
 		cancel()
-	}()
+	}(ctx.Done())
 	timeout := ready.Timeout
 	if timeout == 0 && !w.definition.Once {
 		timeout = defaultTimeout
