@@ -51,7 +51,7 @@ func HookEvents() []EventKind {
 		EventRunQueued, EventRunStarted, EventRunWaiting, EventRunFinished,
 		EventServiceChanged, EventStatusChanged, EventTitleChanged, EventBell, EventNotification,
 		EventSessionOpened, EventSessionRenamed, EventSessionClosed, EventTabOpened, EventTabRenamed, EventTabMoved, EventTabClosed,
-		EventClientAttached, EventClientDetached, EventFocusChanged, EventServiceChanged,
+		EventClientAttached, EventClientDetached, EventFocusChanged,
 	}
 }
 
