@@ -164,8 +164,8 @@ func begin[Request, Reply any](ctx context.Context, c *Client, op proto.Op[Reque
 func (c *Client) dial(ctx context.Context, start bool, key proto.Key) (*net.UnixConn, error) {
 	report := func(notice string) { c.remark("%s", notice) }
 	if start && c.BeforeStart != nil {
-		if socket, err := daemon.DialReporting(ctx, c.paths, false, report); !errors.Is(err, daemon.ErrNoServer) {
-			return socket, err
+		if socket := daemon.DialOnce(c.paths); socket != nil {
+			return socket, nil
 		}
 		if err := c.BeforeStart(ctx, key); err != nil {
 			return nil, err

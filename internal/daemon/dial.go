@@ -29,6 +29,22 @@ func Dial(ctx context.Context, paths Paths, start bool) (*net.UnixConn, error) {
 	return DialReporting(ctx, paths, start, func(string) {})
 }
 
+// DialOnce connects to a server that is listening now. For anything else it returns nil, and Dial can say why.
+func DialOnce(paths Paths) *net.UnixConn {
+	if checkSocketDir(paths.Socket) != nil {
+		return nil
+	}
+	conn, err := connect(paths.Socket)
+	if err != nil {
+		return nil
+	}
+	if CheckPeer(conn) != nil {
+		_ = conn.Close()
+		return nil
+	}
+	return conn
+}
+
 // DialReporting is Dial. If it starts the server, it reports what that could not restore.
 func DialReporting(ctx context.Context, paths Paths, start bool, report func(notice string)) (*net.UnixConn, error) {
 	if err := checkSocketDir(paths.Socket); err != nil {

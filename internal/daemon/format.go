@@ -24,8 +24,11 @@ func (p Paths) ClaimFormat() error {
 
 // markFormat marks the state folder as this release's, so that earlier ones refuse it.
 func (p Paths) markFormat() {
-	_, err := store.Load[struct{}](p.formatPath(), formatVersion-1)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		_ = store.Save(p.formatPath(), formatVersion, struct{}{}) // A full disk costs only saving.
+	// A full disk costs only saving. A new folder has nothing to guard yet, so its first prompt waits for no sync.
+	switch _, err := store.Load[struct{}](p.formatPath(), formatVersion-1); {
+	case err == nil:
+		_ = store.Save(p.formatPath(), formatVersion, struct{}{})
+	case errors.Is(err, fs.ErrNotExist):
+		_ = store.SaveFast(p.formatPath(), formatVersion, struct{}{})
 	}
 }
