@@ -33,8 +33,10 @@ type filterState struct {
 	Spilled bool `json:"spilled,omitzero"`
 	// Rewound says that the cursor went back into that part, so more text needs a new line.
 	Rewound bool `json:"rewound,omitzero"`
-	// Saved is one more than the column that the command saved on this line, or zero.
-	Saved int `json:"saved,omitzero"`
+	// Saved is one more than the column that the command saved on some line, or zero. PastSaved is
+	// how many lines the cursor is under that one, or if negative above it.
+	Saved     int `json:"saved,omitzero"`
+	PastSaved int `json:"past_saved,omitzero"`
 	// Addressed says that the cursor came to this row by its number, as in a full-screen program, so
 	// the rows around it are unknown until the next newline.
 	Addressed bool `json:"addressed,omitzero"`
@@ -171,8 +173,7 @@ func (f *Filter) spill() {
 }
 
 func (f *Filter) endLine() {
-	f.closeRow(f.Row == delivered)
-	f.enterBelow()
+	f.nextLine(f.Row == delivered)
 	f.Addressed = false
 }
 
@@ -266,7 +267,7 @@ func (f *Filter) edit(final byte, n int) {
 	case 'D':
 		l.moveTo(column - count)
 	case 's':
-		f.Saved = column + 1
+		f.Saved, f.PastSaved = column+1, 0
 	case 'u':
 		f.restore()
 	case 'L', 'M':

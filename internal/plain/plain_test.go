@@ -155,7 +155,7 @@ func TestRawUndoesOnlyTheDriver(t *testing.T) {
 func TestMemoryIsBounded(t *testing.T) {
 	for _, tc := range []struct{ start, repeated string }{
 		{"", "x"}, {"a\r", "x"}, {"\x1b]0;", "x"}, {"\x1b[", "1"}, {"a", "\r\x1b[500@"}, {"", "\x1b[500Cx"}, {"a\b", "\u0301\x1b[C\x1b[D"},
-		{"", "x\n"}, {"", "x\x1b[9A"}, {"", "x\x1b[9B"}, {"", "x\x1b[9L"},
+		{"", "x\n"}, {"", "x\x1b[9A"}, {"", "x\x1b[9B"}, {"", "x\x1b[9L"}, {"\x1b7", "x\n\n\x1b8"},
 	} {
 		var f Filter
 		f.Append(nil, []byte(tc.start))

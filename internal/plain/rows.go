@@ -30,7 +30,6 @@ const (
 type row struct {
 	Text  []byte   `json:"text,omitempty"`
 	State rowState `json:"state,omitzero"`
-	Saved int      `json:"saved,omitzero"`
 }
 
 // Resize tells the size of the command's screen, in cells. A program that moves the cursor counts a
@@ -58,21 +57,45 @@ func (f *Filter) up(n, column int) {
 		f.leaveRows()
 		return
 	}
-	if f.partlyOut() {
-		f.closeRow(false)
-		f.Row = delivered
-	}
-	f.fixExcess()
+	f.prepareToGoUp()
 	for ; n > 0 && len(f.Below) < f.height()-1; n-- {
 		if f.Line.Depth > 0 {
 			f.Line.Depth--
 			continue
 		}
-		f.pushBelow()
-		f.enter(f.takeBack())
-		f.Line.Depth = f.depthOf(endColumn(f.Line.Text, 0))
+		f.previousLine()
 	}
 	f.keepColumn(column)
+}
+
+func (f *Filter) prepareToGoUp() {
+	if f.partlyOut() {
+		f.closeRow(false)
+		f.Row = delivered
+	}
+	f.fixExcess()
+}
+
+// previousLine goes to the last row of the line above.
+func (f *Filter) previousLine() {
+	f.pushBelow()
+	f.enter(f.takeBack())
+	f.Line.Depth = f.depthOf(endColumn(f.Line.Text, 0))
+	f.countLines(-1)
+}
+
+// nextLine finishes the cursor's line and goes to the one below.
+func (f *Filter) nextLine(skipIfEmpty bool) {
+	f.closeRow(skipIfEmpty)
+	f.enterBelow()
+	f.countLines(1)
+}
+
+// countLines follows the cursor's way from the saved position, and forgets that once it is off the screen.
+func (f *Filter) countLines(down int) {
+	if f.PastSaved += down; f.Saved == 0 || max(f.PastSaved, -f.PastSaved) >= f.height() {
+		f.Saved, f.PastSaved = 0, 0
+	}
 }
 
 // down moves the cursor down, which unlike a newline makes no empty line.
@@ -86,8 +109,7 @@ func (f *Filter) down(n, column int) {
 			f.Line.Depth++
 			continue
 		}
-		f.closeRow(f.Row != ended)
-		f.enterBelow()
+		f.nextLine(f.Row != ended)
 	}
 	f.keepColumn(column)
 }
@@ -115,17 +137,24 @@ func (f *Filter) keepColumn(column int) {
 	f.Line.moveTo(column)
 }
 
-// restore goes back to the saved position, if that is on this row or under it.
+// restore goes back to the saved position, if that is known.
 func (f *Filter) restore() {
-	if f.Saved == 0 && !slices.ContainsFunc(f.Below, func(r row) bool { return r.Saved > 0 }) {
+	if f.Saved == 0 {
 		f.leaveRows()
 		return
 	}
-	for f.Saved == 0 {
-		f.closeRow(f.Row != ended)
-		f.enterBelow()
+	column := f.Saved - 1
+	if f.PastSaved > 0 {
+		f.prepareToGoUp()
 	}
-	f.Line.moveTo(f.Saved - 1)
+	for f.PastSaved > 0 {
+		f.previousLine()
+	}
+	for f.PastSaved < 0 {
+		f.nextLine(f.Row != ended)
+	}
+	f.Line.Depth = f.depthOf(column)
+	f.Line.moveTo(column)
 }
 
 func (f *Filter) takeBack() row {
@@ -143,12 +172,12 @@ func (f *Filter) takeBack() row {
 }
 
 func (f *Filter) pushBelow() {
-	f.Below = append(f.Below, row{bytes.Clone(f.Line.Text), f.Row, f.Saved})
+	f.Below = append(f.Below, row{bytes.Clone(f.Line.Text), f.Row})
 }
 
 func (f *Filter) enter(r row) {
 	f.Line.clear()
-	f.Line.Text, f.Row, f.Saved = append(f.Line.Text, r.Text...), r.State, r.Saved
+	f.Line.Text, f.Row = append(f.Line.Text, r.Text...), r.State
 	f.Line.moveTo(0)
 }
 
@@ -176,7 +205,7 @@ func (f *Filter) closeRow(skipIfEmpty bool) {
 		f.Above = append(append(f.Above, f.Line.Text...), '\n')
 	}
 	f.Line.clear()
-	f.Flushed, f.Saved, f.Spilled, f.Rewound = f.Flushed[:0], 0, false, false
+	f.Flushed, f.Spilled, f.Rewound = f.Flushed[:0], false, false
 }
 
 // lowestText gives the index in Below of the lowest row that has text, or -1.
@@ -201,7 +230,7 @@ func (f *Filter) deliverRows() {
 // leaveRows keeps the text of different rows apart when the cursor jumps to one that cannot be told.
 func (f *Filter) leaveRows() {
 	f.deliverRows()
-	f.Below, f.Row, f.Addressed = nil, open, true
+	f.Below, f.Row, f.Saved, f.Addressed = nil, open, 0, true
 }
 
 // fixExcess puts all but the last maxHeld bytes of finished lines out of the cursor's reach.

@@ -22,6 +22,8 @@ func TestRedrawnRowsGiveTheirLastState(t *testing.T) {
 		"each row by itself": "^2A^2K\ra %d\r^2B^1A^2K\rb %[1]d\r^1B",
 		"only the number":    "^3G^2A%d^3G^B%[1]d\n",
 		"save and restore":   "\x1b7^2Aa %d\nb %[1]d\x1b8",
+		"saved at the top":   "^2A\x1b7x\ny\n\x1b8a %d\nb %[1]d\n",
+		"restore and erase":  "^2A^sx\ny\nz^u^Ja %d\nb %[1]d\n",
 		"reverse index":      "\x1bM\x1bMa %d\x1bEb %[1]d\x1bE",
 		"delete and insert":  "^2A^2M^La %d\nb %[1]d\n",
 	} {
@@ -45,6 +47,11 @@ func TestRowsOnASmallScreen(t *testing.T) {
 		{"the cursor's own line wraps", "keep\n0123456789ab\r^2K^A^2Knew\n", "keep\nnew\n"},
 		{"down over a wrapped line", "0123456789ab\nb\n^3A^2Bc\n", "0123456789ab\nc\n"},
 		{"the top of the screen", "1\n2\n3\n4\n5\n6\n^99A^J^99Anew\n", "1\n2\nnew\n"},
+		{"one save for many redraws", "keep\nn: \x1b71\na\n\x1b82\nb\n\x1b83\nc\n", "keep\nn: 3\nc\n"},
+		{"the later save counts", "a\n\x1b7^A\x1b7b\nc\x1b8d\n\n", "d\nc\n"},
+		{"a save above a wrapped line", "keep\n\x1b70123456789ab\n\x1b8^Jnew\n", "keep\nnew\n"},
+		{"a save that has scrolled off", "\x1b71\n2\n3\n4\n5\n\x1b8new\n", "1\n2\n3\n4\n5\nnew\n"},
+		{"a status row beside a log", "a\n\x1b7^5;1H9%\x1b8b\n", "a\n9%\nb\n"},
 		{"after clearing the screen", "old\n^H^2Ja\n^Ab\n", "old\nb\n"},
 	} {
 		var f Filter
@@ -68,6 +75,9 @@ func TestLinesAreHeldUntilTheyStopChanging(t *testing.T) {
 			{0, "a\nb\nc\n", "", 100}, {100, "", "a\nb\nc\n", 0},
 			{200, "^3A^2KA\r^3B^2A^2KB\r^2B^3A^2KAA\r^3B", "", 300}, {300, "", "AA\nB\n", 0},
 			{400, "^2A\nC\n", "", 500}, {500, "", "C\n", 0},
+		},
+		"a restore to what went out": {
+			{0, "n: \x1b71\na\n", "", 100}, {100, "", "n: 1\na\n", 0}, {200, "\x1b82\nb\n\x1b83\nc\n", "", 300}, {300, "", "   3\nc\n", 0},
 		},
 		"the cursor rests on top":  {{0, "a\nb\n^2A", "", 100}, {100, "", "a\nb\n", 0}, {150, "c\n\n", "", 250}, {250, "", "c\n", 0}},
 		"an unfinished line waits": {{0, "1%\r2%", "", 0}},

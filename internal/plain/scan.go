@@ -3,7 +3,8 @@
 // prepares single words and paths for display (Printable, Tilde).
 //
 // Each form is a streaming converter whose zero value is ready, whose result does not depend on
-// how the input is split (unless lines are released early), whose memory is bounded and whose state survives encoding/json.
+// how the input is split (unless lines are released early), whose memory is bounded and whose state
+// survives encoding/json.
 package plain
 
 import (
