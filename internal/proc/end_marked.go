@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -12,10 +13,7 @@ import (
 func EndMarked(accept func(vars []string) bool, grace time.Duration) {
 	var known []Info
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-		scanning.Lock()
-		pids := slices.DeleteFunc(allPIDs(), func(pid int) bool { return pid == os.Getpid() || !accept(Vars(pid)) })
-		scanning.Unlock()
-		if known = descend(append(known, statEach(pids)...)); len(known) == 0 {
+		if known = descend(append(known, statEach(findByVars(accept))...)); len(known) == 0 {
 			return
 		}
 		for _, p := range known {
@@ -24,4 +22,47 @@ func EndMarked(accept func(vars []string) bool, grace time.Duration) {
 		}
 		known = outliving(known, time.Now().Add(grace))
 	}
+}
+
+// A varsSearch is a call of findByVars. Its pids are filled in while scanning is held.
+type varsSearch struct {
+	accept func(vars []string) bool
+	pids   []int
+}
+
+// searches are those that no scan has begun for.
+var searches struct {
+	sync.Mutex
+	waiting []*varsSearch
+}
+
+// findByVars returns the other processes whose variables are accepted. Calls that wait at the same
+// time share one scan, since reading every process's variables once for each would take seconds.
+func findByVars(accept func(vars []string) bool) []int {
+	own := &varsSearch{accept: accept}
+	searches.Lock()
+	searches.waiting = append(searches.waiting, own)
+	searches.Unlock()
+
+	scanning.Lock()
+	defer scanning.Unlock()
+	var batch []*varsSearch
+	searches.Lock()
+	if slices.Contains(searches.waiting, own) {
+		batch, searches.waiting = searches.waiting, nil
+	}
+	searches.Unlock()
+	if batch == nil {
+		return own.pids
+	}
+	self := os.Getpid()
+	for _, pid := range allPIDs() {
+		vars := Vars(pid)
+		for _, search := range batch {
+			if pid != self && search.accept(vars) {
+				search.pids = append(search.pids, pid)
+			}
+		}
+	}
+	return own.pids
 }
