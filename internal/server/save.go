@@ -23,6 +23,17 @@ const (
 	syncAfter = time.Second
 )
 
+// fileState says how far the tabs' file is from being safe. A later one includes the earlier.
+type fileState uint8
+
+const (
+	synced fileState = iota
+	// unsynced might not survive a power cut, or could not be written.
+	unsynced
+	// outdated lacks a change.
+	outdated
+)
+
 // saver keeps the tabs' file up to date. It does nothing while they do not change.
 type saver struct {
 	path      string
@@ -33,13 +44,13 @@ type saver struct {
 	writing sync.Mutex
 	failing bool
 
-	mu     sync.Mutex
-	active bool
-	// unsaved: the file is behind. unsynced: it might not survive a power cut, or was not written.
-	unsaved, unsynced bool
-	savedAt           time.Time
-	heldUntil         time.Time
-	timer             *time.Timer
+	mu      sync.Mutex
+	active  bool
+	file    fileState
+	savedAt time.Time
+	// heldUntil is the time before which nothing is written.
+	heldUntil time.Time
+	timer     *time.Timer
 }
 
 // newSaver must hear of a terminal's end before the workspace does.
@@ -75,7 +86,7 @@ func (s *saver) restore(w *workspace.Workspace) error {
 func (s *saver) changed() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.unsaved = true
+	s.file = outdated
 	s.schedule()
 }
 
@@ -83,9 +94,9 @@ func (s *saver) changed() {
 func (s *saver) schedule() {
 	wait := saveSpacing
 	switch {
-	case !s.active || !s.unsaved && !s.unsynced:
+	case !s.active || s.file == synced:
 		return
-	case !s.unsaved:
+	case s.file == unsynced:
 		wait = syncAfter
 	}
 	s.timer.Reset(max(time.Until(s.savedAt.Add(wait)), time.Until(s.heldUntil)))
@@ -96,18 +107,23 @@ func (s *saver) save() {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	s.mu.Lock()
-	active, sync := s.active, !s.unsaved
-	s.unsaved = s.unsaved && !active
-	s.mu.Unlock()
-	if !active {
+	if !s.active {
+		s.mu.Unlock()
 		return
 	}
-	snapshot := s.workspace.Snapshot()
-	held := s.held()
-	failed := !held && s.write(snapshot, sync) != nil
+	sync := s.file != outdated
+	s.file = synced // unless it changes meanwhile
+	s.mu.Unlock()
+
+	reached := synced
+	if snapshot := s.workspace.Snapshot(); s.held() {
+		reached = outdated
+	} else if s.write(snapshot, sync) != nil || !sync {
+		reached = unsynced
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.unsaved, s.unsynced, s.savedAt = s.unsaved || held, !sync || failed, time.Now()
+	s.file, s.savedAt = max(s.file, reached), time.Now()
 	s.schedule()
 }
 
