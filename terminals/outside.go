@@ -55,8 +55,15 @@ func (t *Terminal) AwaitProcess(ctx context.Context) (pid int, err error) {
 	}
 }
 
-// AwaitPrompt returns once the terminal's start is over, however that has ended, or the context is.
-func (t *Terminal) AwaitPrompt(ctx context.Context) { _ = t.awaitStart(ctx, t.life.Start()) }
+// AwaitPrompt returns once the terminal's start is over, with the reason if that has failed. A
+// terminal that has ended otherwise, as one with a short program does, has not failed.
+func (t *Terminal) AwaitPrompt(ctx context.Context) error {
+	err := t.awaitStart(ctx, t.life.Start())
+	if cause := t.endEvent(Closing).Err; cause != nil {
+		return cause
+	}
+	return err
+}
 
 // TTY returns the path of the terminal's device, or "" while it has none.
 func (t *Terminal) TTY() string {

@@ -135,7 +135,7 @@ type textReport struct {
 
 func (o *waitOptions) waitForText(ctx context.Context, in *invocation, deadline time.Time) error {
 	request := proto.WaitTextRequest{Terminal: in.args[0], Pattern: o.text, Deadline: deadline}
-	_, err := request.Regexp()
+	_, err := proto.CompileText(request.Pattern)
 	var match store.Text
 	if err = cmp.Or(err, in.exclusive("text", "since", "max-output")); err == nil {
 		var id string

@@ -189,7 +189,7 @@ func FuzzConnection(f *testing.F) {
 				survivesTheWire(t, Submit, body)
 				survivesTheWire(t, Close, body)
 				if request, err := WaitText.DecodeRequest(body); err == nil && len(request.Pattern) < 100 {
-					_, _ = request.Regexp()
+					_, _ = CompileText(request.Pattern)
 				}
 			}
 		}

@@ -87,7 +87,7 @@ type Remark struct {
 	Text string `json:"remark,omitzero"`
 }
 
-// TerminalState is starting, idle, running or busy.
+// TerminalState is starting, idle, running, busy or exited.
 type TerminalState string
 
 // Terminal is an element of the JSON of `berth ls`.
@@ -155,9 +155,6 @@ type WaitTextRequest struct {
 	// Deadline is when to give up; zero means never.
 	Deadline time.Time `json:"deadline,omitzero"`
 }
-
-// Regexp compiles the pattern.
-func (r WaitTextRequest) Regexp() (*regexp.Regexp, error) { return CompileText(r.Pattern) }
 
 // CompileText compiles a pattern so that ^ and $ are the ends of a line.
 func CompileText(pattern store.Text) (*regexp.Regexp, error) {

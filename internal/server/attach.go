@@ -46,7 +46,7 @@ func (s *Server) serveAttach(ctx context.Context, c *caller, request proto.Attac
 		}
 		return proto.AttachReply{Ending: proto.Switched, Terminal: start.String()}, nil
 	}
-	if lent, err := borrow(ctx, c, start); !lent {
+	if lent, err := awaitRawMode(ctx, c, start); !lent {
 		return proto.AttachReply{Ending: proto.Recalled}, err
 	}
 
@@ -128,8 +128,8 @@ func (s *Server) enclosing(request proto.AttachRequest) terminals.ID {
 	return 0
 }
 
-// borrow accepts the request and waits until the client has made its terminal ready.
-func borrow(ctx context.Context, c *caller, start terminals.ID) (lent bool, err error) {
+// awaitRawMode accepts the request and waits until the client has made its terminal ready.
+func awaitRawMode(ctx context.Context, c *caller, start terminals.ID) (lent bool, err error) {
 	news := proto.AttachNews{Accepted: true, Focused: idOrNone(start)}
 	if err := proto.Send(c.conn, proto.KindNote, news); err != nil {
 		return false, err
@@ -150,11 +150,4 @@ func borrow(ctx context.Context, c *caller, start terminals.ID) (lent bool, err 
 func eventOf(frame proto.Frame) proto.AttachEvent {
 	note, _ := proto.Decode[proto.AttachNote](frame)
 	return note.Event
-}
-
-func idOrNone(id terminals.ID) string {
-	if id == 0 {
-		return ""
-	}
-	return id.String()
 }

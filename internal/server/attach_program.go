@@ -147,7 +147,7 @@ func (a *attachment) run(ctx context.Context, c *caller, handingOver func() bool
 	return result, nil
 }
 
-// follow converses with the client until the program has ended.
+// follow exchanges notes with the client until the program has ended.
 func (a *attachment) follow(c *caller, ran <-chan error) error {
 	for {
 		select {

@@ -34,10 +34,16 @@ func (s *Server) serveEvents(ctx context.Context, c *caller, _ proto.None) (prot
 			}
 		}
 	}
+	return proto.None{}, s.endOfStream()
+}
+
+// endOfStream is the result of a request that lasts as long as the server does. After a hand-over it
+// must get no reply, so that the client asks the successor.
+func (s *Server) endOfStream() error {
 	if s.handingOver() {
-		return proto.None{}, ctx.Err()
+		return context.Canceled
 	}
-	return proto.None{}, nil
+	return nil
 }
 
 // backlog holds the events that a listener has not been sent yet. Adding never blocks.

@@ -35,9 +35,7 @@ func (s *Server) serveOpen(ctx context.Context, c *caller, request proto.OpenReq
 	if request.Placement.Show {
 		_ = s.workspace.Focus(nil, id) // Wait says why it has closed
 	}
-	slow := time.AfterFunc(remarkAfter, func() {
-		c.remark(fmt.Sprintf("%s has shown no prompt yet: see it with 'berth attach %[1]s'", id))
-	})
+	slow := time.AfterFunc(remarkAfter, func() { c.remarkOnMissingPrompt(id) })
 	defer slow.Stop()
 	if err := opening.Wait(ctx); err != nil {
 		return proto.OpenReply{}, err
@@ -46,6 +44,10 @@ func (s *Server) serveOpen(ctx context.Context, c *caller, request proto.OpenReq
 		c.remark(warning)
 	}
 	return proto.OpenReply{Terminal: s.describeTerminal(opening.Terminal), Created: opening.Created}, nil
+}
+
+func (c *caller) remarkOnMissingPrompt(id terminals.ID) {
+	c.remark(fmt.Sprintf("%s has shown no prompt yet: see it with 'berth attach %[1]s'", id))
 }
 
 // resolve makes a key canonical. It has no side effects, so a bad key starts nothing.
@@ -91,7 +93,6 @@ func placed(spec terminals.Spec, p proto.Placement, inside proto.Inside) termina
 	default:
 		return spec
 	}
-	// A caller that is in no terminal gets the one used last.
-	spec.Place.Beside, _ = terminals.ParseID(inside.Terminal)
+	spec.Place.Beside = idOrZero(inside.Terminal) // zero is the one used last
 	return spec
 }

@@ -9,7 +9,6 @@ import (
 	"berth/internal/project/trust"
 	"berth/internal/proto"
 	"berth/internal/workspace"
-	"berth/terminals"
 )
 
 const panesFile = "project-panes.json"
@@ -28,8 +27,7 @@ func (s *Server) serveTrusted(_ context.Context, _ *caller, request proto.Truste
 
 func (s *Server) serveSurvey(_ context.Context, _ *caller, request proto.SurveyRequest) (reply proto.SurveyReply, err error) {
 	root := string(request.Root)
-	survey := tabs.Survey{Root: root, Services: s.serviceTerminals(root)}
-	survey.Caller, _ = terminals.ParseID(request.Inside.Terminal) // a caller outside berth has none
+	survey := tabs.Survey{Root: root, Services: s.serviceTerminals(root), Caller: idOrZero(request.Inside.Terminal)}
 	session, found := s.workspace.SessionOfProject(root)
 	if own, err := s.workspace.Locate(survey.Caller); err == nil && !found {
 		session = own

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -131,7 +130,7 @@ func (s *Server) awaitServices(ctx context.Context, c *caller, pending services.
 	reply.Setback = &proto.Setback{Failure: proto.FailureOf(setback.Cause), Service: setback.Service.Name, ExitCode: setback.Service.ExitCode}
 	if run, err := s.manager.Run(setback.Run); err == nil {
 		run.ReleaseLines()
-		reply.Setback.Output = strings.ToValidUTF8(run.Output().LastLines(), "\uFFFD")
+		reply.Setback.Output = validText(run.Output().LastLines())
 	}
 	return reply, nil
 }
@@ -145,11 +144,8 @@ func (s *Server) describeServices(root string) (list []proto.Service) {
 
 func describeService(info services.Info) proto.Service {
 	service := proto.Service{
-		Name: info.Name, State: string(info.State), Terminal: idOrNone(info.Terminal),
+		Name: info.Name, State: string(info.State), Terminal: idOrNone(info.Terminal), Run: idOrNone(info.Run()),
 		Restarts: info.Restarts, ExitCode: info.ExitCode, Error: proto.FailureOf(info.Failure).Error,
-	}
-	if info.Run() != 0 {
-		service.Run = info.Run().String()
 	}
 	if info.Port != 0 {
 		service.Port = &info.Port
@@ -191,8 +187,6 @@ func (s *Server) serveLogs(ctx context.Context, c *caller, request proto.LogsReq
 	for _, follow := range followers {
 		following.Go(follow)
 	}
-	if <-ctx.Done(); s.handingOver() {
-		return proto.None{}, ctx.Err()
-	}
-	return proto.None{}, nil
+	<-ctx.Done()
+	return proto.None{}, s.endOfStream()
 }

@@ -9,7 +9,6 @@ import (
 	"berth/internal/proto"
 	"berth/internal/vt"
 	"berth/internal/workspace"
-	"berth/terminals"
 )
 
 func init() {
@@ -19,8 +18,7 @@ func init() {
 
 func (s *Server) serveSetStatus(_ context.Context, _ *caller, request proto.SetStatusRequest) (proto.StatusReply, error) {
 	if request.Terminal == "" {
-		own, _ := terminals.ParseID(request.Inside.Terminal) // a caller outside berth has none
-		target, found, err := s.workspace.DefaultTarget(workspace.Caller{Terminal: own})
+		target, found, err := s.workspace.DefaultTarget(workspace.Caller{Terminal: idOrZero(request.Inside.Terminal)})
 		if err != nil {
 			return proto.StatusReply{}, err
 		} else if !found {

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"berth/internal/command"
@@ -24,15 +22,6 @@ func init() {
 	handle(proto.WaitText, (*Server).serveWaitText)
 }
 
-// terminal looks a terminal up by its id as a user wrote it.
-func (s *Server) terminal(word string) (*terminals.Terminal, error) {
-	id, err := terminals.ParseID(word)
-	if err != nil {
-		return nil, err
-	}
-	return s.manager.Get(id)
-}
-
 func (s *Server) describeTerminal(terminal *terminals.Terminal) proto.Terminal {
 	terminal.Refresh()
 	target, _ := s.workspace.Locate(terminal.ID()) // one that is closing is in no tab
@@ -41,15 +30,12 @@ func (s *Server) describeTerminal(terminal *terminals.Terminal) proto.Terminal {
 		ID: info.ID.String(), Env: store.Text(info.Env), Cwd: store.Text(info.Dir), Name: store.Text(info.Name),
 		Owner: info.Owner, State: proto.TerminalState(info.State.String()), PID: info.PID,
 		Title: store.Text(info.Title), EnvLabel: store.Text(info.EnvLabel),
-		Queued: info.Queued, WaitingForInput: info.Waiting, Session: at.Session, Tab: at.Tab,
+		Run: idOrNone(info.Run), Queued: info.Queued, WaitingForInput: info.Waiting, Session: at.Session, Tab: at.Tab,
 		Program: store.Text(info.Foreground), ProgramTitle: store.Text(info.ProgramTitle), CurrentCwd: store.Text(info.CurrentDir),
 		Status: proto.StatusOf(info.Status.Status),
 	}
 	if info.State == terminals.Exited {
 		t.ExitCode = info.LastExit
-	}
-	if info.Run != 0 {
-		t.Run = info.Run.String()
 	}
 	return t
 }
@@ -107,21 +93,8 @@ func (s *Server) serveClose(_ context.Context, _ *caller, request proto.CloseReq
 	return closed, nil
 }
 
-// named looks terminals up by their ids, and returns each once, oldest first.
-func (s *Server) named(words []string) (found []*terminals.Terminal, _ error) {
-	for _, word := range words {
-		t, err := s.terminal(word)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, t)
-	}
-	slices.SortFunc(found, func(a, b *terminals.Terminal) int { return cmp.Compare(a.ID(), b.ID()) })
-	return slices.Compact(found), nil
-}
-
 func (s *Server) serveWaitText(ctx context.Context, _ *caller, request proto.WaitTextRequest) (store.Text, error) {
-	pattern, err := request.Regexp()
+	pattern, err := proto.CompileText(request.Pattern)
 	if err != nil {
 		return "", err
 	}

@@ -11,17 +11,15 @@ import (
 	"berth/internal/store"
 	"berth/internal/tmux"
 	"berth/internal/workspace"
-	"berth/terminals"
 )
 
 func init() { handle(proto.Tmux, (*Server).serveTmux) }
 
 func (s *Server) serveTmux(ctx context.Context, c *caller, request proto.TmuxRequest) (proto.TmuxReply, error) {
 	streams := &tmuxStreams{ctx: ctx, caller: c}
-	pane, _ := terminals.ParseID(request.Terminal) // a caller outside berth has none
 	result := s.tmux.Serve(ctx, tmux.Request{
 		Words: store.Strings(request.Words), Dir: string(request.CallerDir), Vars: store.Strings(request.Vars),
-		Pane: pane, PID: daemon.PeerPID(c.socket), Cols: request.Cols, Rows: request.Rows,
+		Pane: idOrZero(request.Terminal), PID: daemon.PeerPID(c.socket), Cols: request.Cols, Rows: request.Rows,
 		ConfigFile: string(request.ConfigFile), Control: request.Control, Separate: request.Separate,
 		Stdin: streams, Stdout: streams,
 		Entered: func(id workspace.SessionID) { go streams.tell(proto.TmuxNews{Session: fmt.Sprintf("$%d", id)}) },

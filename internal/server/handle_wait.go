@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -16,17 +18,9 @@ const chunkSize = 128 << 10
 
 func init() {
 	handle(proto.Wait, (*Server).serveWait)
+	handle(proto.WaitRunText, (*Server).serveWaitRunText)
 	handle(proto.Runs, (*Server).serveRuns)
 	handle(proto.Cancel, (*Server).serveCancel)
-}
-
-// findRun looks a run up by its id as a user wrote it.
-func (s *Server) findRun(word string) (*terminals.Run, error) {
-	id, err := terminals.ParseRunID(word)
-	if err != nil {
-		return nil, err
-	}
-	return s.manager.Run(id)
 }
 
 func (s *Server) serveRuns(context.Context, *caller, proto.None) ([]proto.Run, error) {
@@ -62,11 +56,8 @@ func (s *Server) serveWait(_ context.Context, c *caller, request proto.WaitReque
 	defer reporting.Wait()
 	ctx, cancel := until(c.present, request.Deadline)
 	defer cancel()
-	if ctx.Err() == nil {
-		parent, _ := terminals.ParseRunID(request.Inside.Run) // a caller that is in no run has none
-		if err := run.MakeWayFor(parent, request.Inside.Group); err != nil {
-			return proto.Run{}, err
-		}
+	if err := avoidWaitingOnCaller(ctx, run, request.Inside); err != nil {
+		return proto.Run{}, err
 	}
 	reporter := progressReporter{caller: c, run: run}
 	reporting.Go(func() { reporter.follow(ctx) })
@@ -104,6 +95,42 @@ func (s *Server) serveWait(_ context.Context, c *caller, request proto.WaitReque
 	}
 }
 
+// serveWaitRunText outlasts the server's context, as serveWait does.
+func (s *Server) serveWaitRunText(_ context.Context, c *caller, request proto.RunTextRequest) (proto.RunText, error) {
+	pattern, err := proto.CompileText(request.Pattern)
+	if err != nil {
+		return proto.RunText{}, err
+	}
+	run, err := s.findRun(request.Run)
+	if err != nil {
+		return proto.RunText{}, err
+	}
+	ctx, cancel := until(c.present, request.Deadline)
+	defer cancel()
+	if err := avoidWaitingOnCaller(ctx, run, request.Inside); err != nil {
+		return proto.RunText{}, err
+	}
+	match, end, err := run.WaitText(ctx, pattern, request.Since)
+	if err == nil {
+		return proto.RunText{Run: describeRun(run.Record()), Found: true, Match: store.Text(match), End: end}, nil
+	}
+	described := describeRun(run.Record())
+	if !errors.Is(err, io.EOF) && described.State.Finished() {
+		return s.serveWaitRunText(ctx, c, request) // it has ended since, and its last output may match
+	}
+	return proto.RunText{Run: described, End: end, LastLines: store.Text(run.Output().LastLines())}, c.present.Err()
+}
+
+// avoidWaitingOnCaller keeps a caller that is itself a run from waiting for one that is queued
+// behind it. A caller whose deadline has passed only looks.
+func avoidWaitingOnCaller(ctx context.Context, run *terminals.Run, caller proto.Inside) error {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // The handler answers with the run as it is.
+	}
+	parent, _ := terminals.ParseRunID(caller.Run) // a caller that is in no run has none
+	return run.MakeWayFor(parent, caller.Group)
+}
+
 // sendRecorded sends what has been recorded so far from an offset on, and returns where that ends.
 func sendRecorded(c *caller, output *record.Output, offset int64) (int64, error) {
 	for size := output.Size(); offset < size; {
@@ -114,48 +141,4 @@ func sendRecorded(c *caller, output *record.Output, offset int64) (int64, error)
 		}
 	}
 	return offset, nil
-}
-
-func describeRun(r record.Run) proto.Run {
-	run := proto.Run{
-		Terminal: terminalName(r.Terminal), Created: r.Created,
-		Env: r.Env, Cwd: r.Dir, Name: r.Name, Job: r.Job, Command: r.Command(),
-		State: r.State, ExitCode: r.ExitCode, Truncated: r.Truncated, WaitingForInput: r.WaitingForInput,
-		Failure: proto.FailureOf(r.Error), Warnings: r.Warnings,
-	}
-	if r.ID != 0 {
-		run.ID, run.QueuedAt = terminals.RunID(r.ID).String(), &r.Queued
-	}
-	if !r.Started.IsZero() {
-		end := r.Finished
-		if end.IsZero() {
-			end = time.Now()
-		}
-		run.StartedAt, run.DurationMS = &r.Started, max(end.Sub(r.Started).Milliseconds(), 0)
-	}
-	return run
-}
-
-// describeWithOutput reads the record before the output, so that a finished run has all of it.
-func describeWithOutput(run *terminals.Run, since int64, limit int) proto.Run {
-	return withOutput(describeRun(run.Record()), run.Output(), since, limit)
-}
-
-func withOutput(run proto.Run, output *record.Output, since int64, limit int) proto.Run {
-	run = run.WithPipes(output.Pipes(), limit)
-	if limit <= 0 {
-		run.Offset = output.Size()
-		return run
-	}
-	text, end, truncated := output.Excerpt(since, limit)
-	run.Output, run.Offset, run.Truncated = store.Text(text), end, run.Truncated || truncated
-	return run
-}
-
-// terminalName is empty for a run that has no terminal.
-func terminalName(id uint64) string {
-	if id == 0 {
-		return ""
-	}
-	return terminals.ID(id).String()
 }

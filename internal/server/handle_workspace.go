@@ -3,9 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
-	"time"
 
 	"berth/internal/command"
 	"berth/internal/proto"
@@ -22,10 +19,7 @@ func init() {
 }
 
 func describeLocation(target workspace.Target) proto.Location {
-	if target.Terminal == 0 {
-		return proto.Location{}
-	}
-	return proto.Location{Session: target.Session.String(), Tab: target.Tab.String(), Terminal: target.Terminal.String()}
+	return proto.Location{Session: idOrNone(target.Session), Tab: idOrNone(target.Tab), Terminal: idOrNone(target.Terminal)}
 }
 
 func (s *Server) serveResolve(_ context.Context, _ *caller, request proto.ResolveRequest) (proto.Resolved, error) {
@@ -46,15 +40,15 @@ func (s *Server) serveDo(ctx context.Context, c *caller, request proto.DoRequest
 	if err != nil {
 		return proto.DoReply{}, err
 	}
-	from := command.Caller{Dir: string(request.CallerDir), Vars: store.Strings(request.Vars)}
-	from.Terminal, _ = terminals.ParseID(request.Inside.Terminal) // a caller outside berth has none
-	starts := watchStarts(s.manager)
-	defer starts.stop()
 	config := s.config.Get()
-	result, err := command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs, Prefix: config.Keymap.Prefix()}.Do(ctx, invocation, from)
+	actions := command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs, Prefix: config.Keymap.Prefix()}
+	from := command.Caller{Dir: string(request.CallerDir), Vars: store.Strings(request.Vars), Terminal: idOrZero(request.Inside.Terminal)}
+	result, err := actions.Do(ctx, invocation, from)
 	if err == nil && result.Made != nil {
-		if err = starts.wait(ctx, result.Made, config.StartTimeout); errors.Is(err, context.DeadlineExceeded) {
-			c.remark(fmt.Sprintf("%s has shown no prompt yet: see it with 'berth attach %[1]s'", result.Terminal))
+		ctx, cancel := context.WithTimeout(ctx, config.StartTimeout)
+		defer cancel()
+		if err = result.Made.AwaitPrompt(ctx); errors.Is(err, context.DeadlineExceeded) {
+			c.remarkOnMissingPrompt(result.Terminal)
 			err = nil
 		}
 	}
@@ -67,54 +61,6 @@ func (s *Server) serveAwaitExit(ctx context.Context, _ *caller, terminal string)
 		return 0, err
 	}
 	return s.manager.AwaitExit(ctx, id)
-}
-
-// startWatcher learns how terminals start, from before it is known which one matters.
-type startWatcher struct {
-	stop    func()
-	changed chan struct{}
-
-	mu       sync.Mutex
-	outcomes map[*terminals.Terminal]error
-}
-
-func watchStarts(manager *terminals.Manager) *startWatcher {
-	w := &startWatcher{changed: make(chan struct{}, 1), outcomes: map[*terminals.Terminal]error{}}
-	w.stop = manager.Observe(func(event terminals.Event) {
-		if event.Kind != terminals.Ready && event.Kind != terminals.ProcessExited && event.Kind != terminals.Closing {
-			return
-		}
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if w.outcomes[event.Terminal] = nil; event.Err != nil {
-			w.outcomes[event.Terminal] = event.Err
-		}
-		select {
-		case w.changed <- struct{}{}:
-		default:
-		}
-	})
-	return w
-}
-
-// wait returns once the terminal is ready or has closed, with the reason if it failed to start.
-func (w *startWatcher) wait(ctx context.Context, t *terminals.Terminal, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for {
-		starting := t.Info().State == terminals.Starting
-		w.mu.Lock()
-		err, over := w.outcomes[t]
-		w.mu.Unlock()
-		if over || !starting {
-			return err
-		}
-		select {
-		case <-w.changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 }
 
 func (s *Server) serveTree(context.Context, *caller, proto.None) (tree proto.Tree, _ error) {

@@ -60,10 +60,22 @@ func (p Past) Run(word string, since int64, limit int) (_ proto.Run, found bool)
 	if err != nil || !found {
 		return proto.Run{}, false
 	}
-	run := describePast(past).WithPipes(p.log.Output(past.ID).Pipes(), limit)
-	text, end, truncated := p.log.Output(past.ID).Excerpt(since, limit)
-	run.Output, run.Offset, run.Truncated = store.Text(text), end, run.Truncated || truncated
-	return run, true
+	output := p.log.Output(past.ID)
+	return withExcerpt(describePast(past).WithPipes(output.Pipes(), limit), output, since, limit), true
+}
+
+// RunText answers proto.WaitRunText.
+func (p Past) RunText(request proto.RunTextRequest) (reply proto.RunText, found bool) {
+	pattern, err := proto.CompileText(request.Pattern)
+	run, found := p.Run(request.Run, request.Since, 0)
+	if err != nil || !found {
+		return reply, false
+	}
+	if at := pattern.FindStringIndex(string(run.Output)); at != nil {
+		return proto.RunText{Run: run, Found: true, Match: run.Output[at[0]:at[1]], End: run.Offset - int64(len(run.Output)-at[1])}, true
+	}
+	id, _ := terminals.ParseRunID(run.ID)
+	return proto.RunText{Run: run, End: run.Offset, LastLines: store.Text(p.log.Output(uint64(id)).LastLines())}, true
 }
 
 // describePast calls a run that had not ended lost, as the next server will.

@@ -21,8 +21,7 @@ func (s *Server) observe(f func(proto.Event)) (cancel func()) {
 		}
 		if e.Terminal != nil {
 			target, _ := s.workspace.Locate(e.Terminal.ID()) // one that is closing is in no tab
-			at := describeLocation(target)
-			event.Session, event.Tab = at.Session, at.Tab
+			event.Session, event.Tab = idOrNone(target.Session), idOrNone(target.Tab)
 		}
 		f(event)
 	})
@@ -93,15 +92,8 @@ func describeChange(change workspace.Change) proto.Event {
 		workspace.ClientAttached: proto.EventClientAttached, workspace.ClientDetached: proto.EventClientDetached,
 		workspace.FocusChanged: proto.EventFocusChanged,
 	}
-	event := proto.Event{
-		Kind: kinds[change.Kind], Time: time.Now(), Name: store.Text(change.Name), Terminal: idOrNone(change.Terminal),
-		Client: uint64(change.Client),
+	return proto.Event{
+		Kind: kinds[change.Kind], Time: time.Now(), Name: store.Text(change.Name), Client: uint64(change.Client),
+		Session: idOrNone(change.Session), Tab: idOrNone(change.Tab), Terminal: idOrNone(change.Terminal),
 	}
-	if change.Session != 0 {
-		event.Session = change.Session.String()
-	}
-	if change.Tab != 0 {
-		event.Tab = change.Tab.String()
-	}
-	return event
 }

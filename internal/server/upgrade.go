@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,9 +14,9 @@ import (
 	"berth/internal/version"
 )
 
-// shortRequest is how long a request that has just come in is given to finish before a hand-over.
+// shortRequestGrace is how long a request that has just come in is given to finish before a hand-over.
 // The short ones, such as send, are those that cannot be asked again.
-const shortRequest = 100 * time.Millisecond
+const shortRequestGrace = 100 * time.Millisecond
 
 func init() { handle(proto.Upgrade, (*Server).serveUpgrade) }
 
@@ -56,7 +55,7 @@ func reportBusy(c *caller) error {
 func (s *Server) handOver(u upgrade) bool {
 	s.acceptor.stop()
 	// One of those who have just come is the upgrade itself.
-	s.acceptor.awaitFewer(2, time.Now().Add(-shortRequest), shortRequest)
+	s.acceptor.awaitFewer(2, time.Now().Add(-shortRequestGrace), shortRequestGrace)
 	s.handing.Store(true)
 	s.attached.endAll()
 	s.tmux.Pause()
@@ -91,45 +90,41 @@ func (s *Server) handOver(u upgrade) bool {
 // attachments are the clients whose outer terminals the server reads. It stops before a hand-over,
 // so that the keys typed meanwhile wait there for the successor.
 type attachments struct {
-	mu   sync.Mutex
-	open map[*attachmentHandle]bool
-}
-
-type attachmentHandle struct {
-	cancel context.CancelFunc
-	ended  chan struct{}
+	mu sync.Mutex
+	// open holds what ends each, by the channel that is closed once it has ended.
+	open map[chan struct{}]context.CancelFunc
 }
 
 // begin returns a context that a hand-over ends, and what to call once the terminal is let go.
 func (l *attachments) begin(ctx context.Context) (_ context.Context, end func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	one := &attachmentHandle{cancel: cancel, ended: make(chan struct{})}
+	ended := make(chan struct{})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.open == nil {
-		l.open = map[*attachmentHandle]bool{}
+		l.open = map[chan struct{}]context.CancelFunc{}
 	}
-	l.open[one] = true
+	l.open[ended] = cancel
 	return ctx, func() {
 		cancel()
-		close(one.ended)
+		close(ended)
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		delete(l.open, one)
+		delete(l.open, ended)
 	}
 }
 
 func (l *attachments) endAll() {
 	l.mu.Lock()
-	open := slices.Collect(maps.Keys(l.open))
+	open := maps.Clone(l.open)
 	l.mu.Unlock()
-	for _, one := range open {
-		one.cancel()
+	for _, cancel := range open {
+		cancel()
 	}
 	timeout := time.After(replyTimeout)
-	for _, one := range open {
+	for ended := range open {
 		select {
-		case <-one.ended:
+		case <-ended:
 		case <-timeout:
 			return
 		}

@@ -109,7 +109,8 @@ func (c *call) typeInto(p *pane, encode func(vt.Modes) ([]byte, error)) error {
 	if p.Info.State == terminals.Starting {
 		ctx, cancel := context.WithTimeout(c.ctx, promptPatience)
 		defer cancel()
-		if c.unlocked(func() { p.Terminal.AwaitPrompt(ctx) }); c.ctx.Err() != nil {
+		c.unlocked(func() { _ = p.Terminal.AwaitPrompt(ctx) }) // the keys are sent however the start has gone
+		if c.ctx.Err() != nil {
 			return c.ctx.Err()
 		}
 	}
