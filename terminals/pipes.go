@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"berth/internal/fault"
+	"berth/internal/fifo"
 	"berth/internal/plain"
 	"berth/internal/proc"
 	"berth/internal/record"
@@ -67,7 +68,7 @@ func (r *Run) pipePaths() [2]string {
 // makePipes gives a new run its FIFOs. They are opened when its turn comes.
 func (r *Run) makePipes() error {
 	for _, path := range r.pipePaths() {
-		if err := makeFIFO(path); err != nil {
+		if err := fifo.Make(path); err != nil {
 			return fault.New(fault.Storage, "cannot make a pipe for the command's output: %v", err)
 		}
 	}
@@ -92,10 +93,10 @@ func (p *pipes) open() (held bool, err error) {
 	held = true
 	for i, path := range p.run.pipePaths() {
 		end := &p.ends[i]
-		end.writer, _ = openFIFO(path, syscall.O_WRONLY) // it fails if there is no reader
-		if end.reader, err = openFIFO(path, syscall.O_RDONLY); err == nil && end.writer == nil {
+		end.writer, _ = fifo.Open(path, os.O_WRONLY) // it fails if there is no reader
+		if end.reader, err = fifo.Open(path, os.O_RDONLY); err == nil && end.writer == nil {
 			held = false
-			end.writer, err = openFIFO(path, syscall.O_WRONLY)
+			end.writer, err = fifo.Open(path, os.O_WRONLY)
 		}
 		if err != nil {
 			p.closeFiles()
@@ -105,14 +106,6 @@ func (p *pipes) open() (held bool, err error) {
 	p.tally, _ = os.OpenFile(p.run.pipePath("tally"), os.O_WRONLY|os.O_CREATE, 0o600) // without it, a crash counts as a loss
 	p.buffer = make([]byte, pipeChunk)
 	return held, nil
-}
-
-func openFIFO(path string, mode int) (*os.File, error) {
-	fd, err := syscall.Open(path, mode|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), path), nil
 }
 
 // start begins to take what the command writes.
@@ -128,9 +121,9 @@ func (p *pipes) start(t *Terminal) {
 }
 
 // pump ends when the FIFO is closed.
-func (p *pipes) pump(t *Terminal, pipe record.Pipe, fifo *os.File) {
+func (p *pipes) pump(t *Terminal, pipe record.Pipe, reader *os.File) {
 	kept := p.run.Output().Pipes()[pipe]
-	raw, err := fifo.SyscallConn()
+	raw, err := reader.SyscallConn()
 	for err == nil {
 		if err = raw.Read(func(fd uintptr) bool { return proc.Unread(int(fd)) > 0 }); err != nil {
 			return

@@ -15,19 +15,11 @@ const (
 	callerLookEvery = 250 * time.Millisecond
 )
 
-// identify returns the zero Identity if there is no such process.
-func identify(pid int) proc.Identity {
-	if info, err := proc.Stat(pid); err == nil {
-		return info.Identity()
-	}
-	return proc.Identity{}
-}
-
 // awaitCaller keeps a recovered run for its caller as long as that lives. One that is suspended, or
 // is writing to a pager, learns of the restart only when it goes on.
 func (r *Run) awaitCaller() {
 	go func() {
-		callers, mayComeBack := []proc.Identity{r.request.caller}, isAlive
+		callers, mayComeBack := []proc.Identity{r.request.caller}, proc.Identity.Alive
 		if r.request.caller.PID == 0 {
 			callers, mayComeBack = r.request.likelyCallers(), r.manager.isAway
 		}
@@ -43,15 +35,10 @@ func (r *Run) awaitCaller() {
 	}()
 }
 
-func isAlive(process proc.Identity) bool {
-	_, alive := process.Stat()
-	return alive
-}
-
 // isAway reports whether a process lives, and is not known to wait for a run. One that waits may be
 // queued behind the very run that it is taken for the caller of.
 func (m *Manager) isAway(process proc.Identity) bool {
-	return isAlive(process) && !slices.ContainsFunc(m.liveRuns(), func(r *Run) bool {
+	return process.Alive() && !slices.ContainsFunc(m.liveRuns(), func(r *Run) bool {
 		back := r.rejoinedBy.Load()
 		return r.request.caller == process || back != nil && *back == process
 	})

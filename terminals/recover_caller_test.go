@@ -16,7 +16,7 @@ import (
 func TestHowLongARecoveredRunWaitsForItsCaller(t *testing.T) {
 	t.Parallel()
 	const forever = 20 * unknownCallerPatience
-	live := identify(os.Getpid())
+	live := proc.Identify(os.Getpid())
 	for name, tc := range map[string]struct {
 		caller proc.Identity
 		waits  time.Duration

@@ -6,6 +6,7 @@ import (
 	"berth/cache"
 	"berth/internal/environ"
 	"berth/internal/fault"
+	"berth/internal/proc"
 	"berth/internal/record"
 	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/transcript"
@@ -57,7 +58,7 @@ func (m *Manager) submit(q Request) (Ticket, error) {
 	if q.NoWait {
 		q.Parent, q.Group = 0, 0 // nobody waits, so nothing can deadlock
 	} else {
-		q.caller = identify(q.PID)
+		q.caller = proc.Identify(q.PID)
 	}
 	for want := (wanted{forRuns: true}); ; {
 		lease, err := m.acquire(q.Spec, want)
@@ -227,7 +228,7 @@ func (m *Manager) resume(past record.Run, q Request) Ticket {
 	if q.Resume != nil {
 		from = *q.Resume
 	}
-	r.rejoinedBy.Store(new(identify(q.PID)))
+	r.rejoinedBy.Store(new(proc.Identify(q.PID)))
 	stream := r.rejoin(q.Format, from)
 	return Ticket{Run: r, Created: past.Created, Stream: stream}
 }

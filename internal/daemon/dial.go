@@ -34,15 +34,21 @@ func DialOnce(paths Paths) *net.UnixConn {
 	if checkSocketDir(paths.Socket) != nil {
 		return nil
 	}
-	conn, err := connect(paths.Socket)
-	if err != nil {
-		return nil
-	}
-	if CheckPeer(conn) != nil {
-		_ = conn.Close()
-		return nil
-	}
+	conn, _ := connectToOwn(paths.Socket)
 	return conn
+}
+
+// connectToOwn refuses another user's server.
+func connectToOwn(socket string) (*net.UnixConn, error) {
+	conn, err := connect(socket)
+	if err != nil {
+		return nil, err
+	}
+	if err := CheckPeer(conn); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
 }
 
 // DialReporting is Dial. If it starts the server, it reports what that could not restore.
@@ -52,13 +58,9 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 	}
 	deadline := time.Now().Add(dialTimeout)
 	for pause := time.Millisecond; time.Now().Before(deadline); pause = min(2*pause, 50*time.Millisecond) {
-		conn, err := connect(paths.Socket)
+		conn, err := connectToOwn(paths.Socket)
 		switch {
 		case err == nil:
-			if err := CheckPeer(conn); err != nil {
-				_ = conn.Close()
-				return nil, socketError(paths.Socket, err)
-			}
 			return conn, nil
 		case errors.Is(err, unix.EAGAIN): // its queue is full
 		case !nobodyListens(err):
@@ -112,7 +114,7 @@ func launch(ctx context.Context, paths Paths, report func(string)) error {
 	reporter, err := owner.spawn()
 	owner.close()
 	if err != nil {
-		owner.unlink()
+		owner.RemoveSocket()
 		return fmt.Errorf("cannot start the server: %w", err)
 	}
 	defer reporter.Close()

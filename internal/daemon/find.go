@@ -46,12 +46,6 @@ func isForegroundServer(p proc.Info) bool {
 	return strings.HasPrefix(p.Name, "berth") && slices.Contains(args, serverCommand) && !slices.Contains(args, inheritFlag)
 }
 
-// Alive reports whether the process has yet to exit.
-func (p Process) Alive() bool {
-	_, alive := p.Stat()
-	return alive
-}
-
 // Signal signals those of the processes that are still alive.
 func Signal(processes []Process, sig unix.Signal) {
 	for _, p := range processes {

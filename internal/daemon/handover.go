@@ -150,7 +150,9 @@ func readPausedState(r io.Reader) []byte {
 	// With pictures it may be large, and growing a buffer to it would take twice the memory.
 	const trusted = 1 << 30
 	var paused bytes.Buffer
-	paused.Grow(int(max(0, min(size, trusted))) + bytes.MinRead)
+	if size >= 0 && size <= trusted {
+		paused.Grow(int(size) + bytes.MinRead)
+	}
 	if n, err := paused.ReadFrom(io.LimitReader(r, size)); err != nil || n != size {
 		return nil
 	}

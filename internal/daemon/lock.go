@@ -38,11 +38,14 @@ func lock(paths Paths) (int, error) {
 			return fd, err
 		}
 		if firstErr == nil {
-			firstErr = fault.New(fault.Storage, "cannot lock %s: %v", path, err).
-				WithHint("Set BERTH_STATE to a folder that you can write to.")
+			firstErr = lockError(path, err)
 		}
 	}
 	return 0, firstErr
+}
+
+func lockError(path string, err error) error {
+	return fault.New(fault.Storage, "cannot lock %s: %v", path, err).WithHint("Set BERTH_STATE to a folder that you can write to.")
 }
 
 // locked reports whether a server, or a keeper that is about to restart one, holds the lock.

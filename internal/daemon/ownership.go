@@ -164,23 +164,21 @@ func (o *Ownership) socketIsInPlace() bool {
 }
 
 // RemoveSocket removes the socket. Callers then wait until Release, and may start another server.
-func (o *Ownership) RemoveSocket() { o.unlink() }
+func (o *Ownership) RemoveSocket() {
+	if o.socketIsInPlace() {
+		_ = os.Remove(o.Paths.Socket)
+	}
+	o.socketFile = nil
+}
 
 // Release ends the keeper and frees the lock.
 func (o *Ownership) Release() {
-	o.unlink()
+	o.RemoveSocket()
 	if o.keeper != nil {
 		o.keeper.Quit()
 	}
 	o.writer.release()
 	o.close()
-}
-
-func (o *Ownership) unlink() {
-	if o.socketIsInPlace() {
-		_ = os.Remove(o.Paths.Socket)
-	}
-	o.socketFile = nil
 }
 
 func (o *Ownership) close() { keeper.CloseAll(o.socket, o.lock) }

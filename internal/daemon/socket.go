@@ -61,8 +61,11 @@ func socketError(path string, err error) error {
 	return failure.WithHint("Set BERTH_SOCKET to a path in a folder of your own.")
 }
 
-// throughAlias calls use with a short path that leads to target, which may be of any length.
-func throughAlias(target string, use func(alias string) error) error {
+// throughShortPath calls use with a path of at most limit bytes that leads to target.
+func throughShortPath(target string, limit int, use func(path string) error) error {
+	if len(target) <= limit {
+		return use(target)
+	}
 	dir, err := os.MkdirTemp("/tmp", "berth-alias-")
 	if err != nil {
 		return err
@@ -76,15 +79,10 @@ func throughAlias(target string, use func(alias string) error) error {
 }
 
 func connect(socket string) (conn *net.UnixConn, err error) {
-	dial := func(path string) error {
+	err = throughShortPath(socket, maxAddress, func(path string) error {
 		conn, err = net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: path})
 		return err
-	}
-	if len(socket) > maxAddress {
-		err = throughAlias(socket, dial)
-	} else {
-		err = dial(socket)
-	}
+	})
 	return conn, err
 }
 
@@ -125,12 +123,7 @@ func listen(socket string) (fd int, err error) {
 	temp := filepath.Join(dir, name)
 	_ = unix.Unlink(temp)
 	bind := func(dir string) error { return unix.Bind(fd, &unix.SockaddrUnix{Name: filepath.Join(dir, name)}) }
-	if len(temp) > maxAddress {
-		err = throughAlias(dir, bind)
-	} else {
-		err = bind(dir)
-	}
-	if err == nil {
+	if err = throughShortPath(dir, maxAddress-len("/"+name), bind); err == nil {
 		err = errors.Join(unix.Chmod(temp, 0o600), unix.Listen(fd, backlog))
 	}
 	if err == nil {

@@ -37,8 +37,7 @@ func (w *writerLock) acquire(paths Paths, limit time.Duration) error {
 			w.held, w.fd = true, fd
 			return nil
 		case !errors.Is(err, errLocked):
-			return fault.New(fault.Storage, "cannot lock %s: %v", paths.State, err).
-				WithHint("Set BERTH_STATE to a folder that you can write to.")
+			return lockError(paths.State, err)
 		case time.Now().After(deadline):
 			return fault.New(fault.Busy, "another server is using %s", paths.State).WithHint("Run 'berth stop' first.")
 		}

@@ -190,9 +190,7 @@ func (c *Client) exited(pid int, status Status) {
 func (c *Client) listen() {
 	defer close(c.gone)
 	for {
-		c.mu.Lock()
-		l := c.link
-		c.mu.Unlock()
+		l := c.current()
 		for c.handleNext(l) {
 		}
 		l.close()

@@ -2,7 +2,9 @@ package keeper
 
 import (
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -49,10 +51,7 @@ func (c *Client) replace() (err error) {
 	}
 	go reap(pid)
 	c.mu.Lock()
-	orphans := make([]*trackedShell, 0, len(c.shells))
-	for _, k := range c.shells {
-		orphans = append(orphans, k)
-	}
+	orphans := slices.Collect(maps.Values(c.shells))
 	c.mu.Unlock()
 	if _, err := c.readListing(l); err != nil {
 		return err

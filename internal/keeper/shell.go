@@ -59,8 +59,8 @@ type Starter interface {
 	Start(Command) (*Shell, error)
 }
 
-// Direct starts shells as children of this process, which they do not outlive. It lets the tests
-// of other packages run real shells without a keeper.
+// Direct starts shells as children of this process, which they do not outlive. It is for a program
+// that uses terminals without a server.
 type Direct struct{}
 
 // Start implements Starter.

@@ -106,12 +106,9 @@ func decode(r io.Reader) (message, error) {
 	if size > maxMessage {
 		return message{}, fmt.Errorf("a message of %d bytes", size)
 	}
-	body, err := io.ReadAll(io.LimitReader(r, int64(size)))
-	if err != nil {
+	body := make([]byte, size)
+	if _, err := io.ReadFull(r, body); err != nil {
 		return message{}, err
-	}
-	if len(body) < int(size) {
-		return message{}, io.ErrUnexpectedEOF
 	}
 	var m message
 	if err := json.Unmarshal(body, &m); err != nil {

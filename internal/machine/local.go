@@ -84,23 +84,9 @@ func (l *Local) Look(pid int) (Look, error) {
 		return Look{}, err
 	}
 	for _, p := range tree {
-		look.Processes = append(look.Processes, Process{
-			PID: p.PID, Parent: p.Parent, Group: p.Group, State: stateOf(p), Name: p.Name,
-			Input: tty.Awaits(p),
-		})
+		look.Processes = append(look.Processes, Process{PID: p.PID, Parent: p.Parent, Group: p.Group, State: p.State, Name: p.Name, Input: tty.Awaits(p)})
 	}
 	return look, nil
-}
-
-func stateOf(p proc.Info) State {
-	switch p.State {
-	case proc.Sleeping:
-		return Sleeping
-	case proc.Stopped:
-		return Stopped
-	default:
-		return Running
-	}
 }
 
 // Signal implements Machine. It refuses the pids that mean this process's group, or everybody.

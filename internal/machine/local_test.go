@@ -91,7 +91,7 @@ func TestLookSeesModesProcessesAndUnreadInput(t *testing.T) {
 	assert.Equal(t, 3, look.Unread)
 
 	require.NoError(t, local.Signal(look.Processes[1].PID, syscall.SIGSTOP))
-	lookUntil(t, shell, local, func(l machine.Look) bool { return l.Processes[1].State == machine.Stopped })
+	lookUntil(t, shell, local, func(l machine.Look) bool { return l.Processes[1].State == proc.Stopped })
 	require.ErrorIs(t, local.Signal(0, 0), syscall.ESRCH)
 }
 
@@ -116,7 +116,7 @@ func TestLookSeesWhoWaitsForInput(t *testing.T) {
 			_, err := shell.Pty.WriteString("\n")
 			require.NoError(t, err)
 			look := lookUntil(t, shell, local, func(l machine.Look) bool {
-				return slices.ContainsFunc(l.Processes, func(p machine.Process) bool { return p.Name == "cat" && p.State == machine.Sleeping })
+				return slices.ContainsFunc(l.Processes, func(p machine.Process) bool { return p.Name == "cat" && p.State == proc.Sleeping })
 			})
 			assert.False(t, reading(look), "a pipe is not the terminal")
 		})

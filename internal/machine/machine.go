@@ -45,19 +45,9 @@ type Look struct {
 // Process is one process in a Look.
 type Process struct {
 	PID, Parent, Group int
-	State              State
+	State              proc.State
 	// Name is the program's short name.
 	Name string
 	// Input says whether it is blocked on input from the tty.
 	Input proc.Input
 }
-
-// State is what a process is doing.
-type State uint8
-
-// The states.
-const (
-	Running State = iota
-	Sleeping
-	Stopped
-)

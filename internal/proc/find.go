@@ -16,8 +16,14 @@ type Identity struct {
 // Identity returns the process's identity.
 func (p Info) Identity() Identity { return Identity{PID: p.PID, Started: p.started} }
 
-// Stat describes the process, and reports false once it has exited.
-func (id Identity) Stat() (_ Info, alive bool) {
+// Identify returns the zero Identity if there is no such process.
+func Identify(pid int) Identity {
+	info, _ := Stat(pid)
+	return info.Identity()
+}
+
+// Alive reports whether the process has yet to exit.
+func (id Identity) Alive() bool {
 	info, err := Stat(id.PID)
-	return info, err == nil && info.State != Zombie && info.started == id.Started
+	return err == nil && info.State != Zombie && info.started == id.Started
 }

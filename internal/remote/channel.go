@@ -6,17 +6,16 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"berth/internal/fault"
+	"berth/internal/fifo"
 )
 
 // maxReply bounds what a far side that has gone wrong can make the server hold.
@@ -32,25 +31,16 @@ type channel struct {
 
 // openChannel fails with ENXIO while no process holds the FIFOs.
 func openChannel(localDir string) (*channel, error) {
-	requests, err := openFIFO(filepath.Join(localDir, requestsFile), syscall.O_WRONLY)
+	requests, err := fifo.Open(filepath.Join(localDir, requestsFile), os.O_WRONLY)
 	if err != nil {
 		return nil, err
 	}
-	replies, err := openFIFO(filepath.Join(localDir, repliesFile), syscall.O_RDONLY)
+	replies, err := fifo.Open(filepath.Join(localDir, repliesFile), os.O_RDONLY)
 	if err != nil {
 		_ = requests.Close()
 		return nil, err
 	}
 	return &channel{requests: requests, replies: replies, turn: make(chan struct{}, 1)}, nil
-}
-
-// openFIFO goes round os.OpenFile, which on macOS gives a FIFO no deadlines.
-func openFIFO(path string, mode int) (*os.File, error) {
-	fd, err := syscall.Open(path, mode|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-	}
-	return os.NewFile(uintptr(fd), path), nil
 }
 
 func (c *channel) close() {

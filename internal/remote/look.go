@@ -14,7 +14,6 @@ import (
 type farProcess struct {
 	machine.Process
 	foreground int
-	zombie     bool
 }
 
 // parseLook reads what agent.sh's look printed: stty's settings, then lines of /proc/PID/stat or
@@ -41,7 +40,7 @@ func parseLook(text string, shell int) machine.Look {
 		p := tree[i]
 		tree = append(tree, children[p.PID]...)
 		delete(children, p.PID)
-		if !p.zombie {
+		if p.State != proc.Zombie {
 			if reading[p.PID] && p.Group == look.Foreground {
 				p.Input = proc.OnlyInput
 			}
@@ -77,11 +76,11 @@ func parseProcess(line string) (p farProcess, ok bool) {
 	}
 	switch state[0] {
 	case 'S', 'I':
-		p.State = machine.Sleeping
+		p.State = proc.Sleeping
 	case 'T', 't':
-		p.State = machine.Stopped
+		p.State = proc.Stopped
 	case 'Z', 'X':
-		p.zombie = true
+		p.State = proc.Zombie
 	}
 	return p, true
 }

@@ -15,6 +15,7 @@
 package remote
 
 import (
+	"cmp"
 	"crypto/rand"
 	"embed"
 	"errors"
@@ -23,10 +24,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"berth/internal/environ"
 	"berth/internal/fault"
+	"berth/internal/fifo"
 )
 
 // The files in the terminal's private folder on this machine.
@@ -81,22 +82,10 @@ func Command(far environ.Far, localDir string) ([]string, error) {
 }
 
 func prepare(localDir string) error {
-	if err := os.MkdirAll(localDir, 0o700); err != nil {
+	if err := os.Remove(filepath.Join(localDir, controlFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	for _, name := range []string{controlFile, requestsFile, repliesFile} {
-		path := filepath.Join(localDir, name)
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if name == controlFile {
-			continue
-		}
-		if err := syscall.Mkfifo(path, 0o600); err != nil {
-			return &fs.PathError{Op: "mkfifo", Path: path, Err: err}
-		}
-	}
-	return nil
+	return cmp.Or(fifo.Make(filepath.Join(localDir, requestsFile)), fifo.Make(filepath.Join(localDir, repliesFile)))
 }
 
 // sshCommands makes the tab's connection the master of the second, which therefore asks for no

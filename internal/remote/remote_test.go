@@ -22,6 +22,7 @@ import (
 
 	"berth/internal/environ"
 	"berth/internal/fault"
+	"berth/internal/fifo"
 	"berth/internal/machine"
 	"berth/internal/proc"
 	"berth/internal/remote/sshtest"
@@ -131,7 +132,7 @@ func (tm *terminal) run(m machine.Machine, shell int, line, name string) (look m
 	tm.typeLine(line)
 	tm.until(name, func() bool {
 		look, _ = m.Look(shell)
-		i := slices.IndexFunc(look.Processes, func(p machine.Process) bool { return p.Name == name && p.State == machine.Sleeping })
+		i := slices.IndexFunc(look.Processes, func(p machine.Process) bool { return p.Name == name && p.State == proc.Sleeping })
 		if i >= 0 {
 			p = look.Processes[i]
 		}
@@ -240,7 +241,7 @@ func TestLookAndSignal(t *testing.T) {
 		require.Len(t, look.Processes, 1)
 
 		look, sleep := tm.run(m, shell, "sleep 600", "sleep")
-		assert.Equal(t, machine.Process{PID: sleep.PID, Parent: shell, Group: look.Foreground, State: machine.Sleeping, Name: "sleep"}, sleep)
+		assert.Equal(t, machine.Process{PID: sleep.PID, Parent: shell, Group: look.Foreground, State: proc.Sleeping, Name: "sleep"}, sleep)
 		assert.True(t, look.Canonical && look.Echo)
 		require.NoError(t, m.Signal(-look.Foreground, syscall.SIGTERM))
 		tm.typeLine("echo status $?")
@@ -279,7 +280,7 @@ func TestCloseEndsWhatIgnoresHangUp(t *testing.T) {
 		require.NoError(t, m.Close())
 		tm.ends()
 		tm.until("the end of sleep", func() bool {
-			f, err := openFIFO(held, syscall.O_WRONLY)
+			f, err := fifo.Open(held, syscall.O_WRONLY)
 			return err != nil || f.Close() != nil
 		})
 		require.NoError(t, os.Remove(held))
@@ -394,8 +395,8 @@ func TestContainerToolsNeedNoSecondCommand(t *testing.T) {
 
 func TestLookReadsPsAndWholeTables(t *testing.T) {
 	want := machine.Look{Foreground: 30, Canonical: true, Processes: []machine.Process{
-		{PID: 20, Parent: 10, Group: 20, State: machine.Sleeping, Name: "zsh"},
-		{PID: 30, Parent: 20, Group: 30, State: machine.Stopped, Name: "a) b"},
+		{PID: 20, Parent: 10, Group: 20, State: proc.Sleeping, Name: "zsh"},
+		{PID: 30, Parent: 20, Group: 30, State: proc.Stopped, Name: "a) b"},
 	}}
 	for _, table := range []string{
 		"   10  1 10 30 Ss /bin/sh\n   20 10 20 30 S -zsh\n12345 1 5 0 R other\n30 20 30 30 T+ /opt/a) b\n31 30 30 30 Z+ (gone)\n",

@@ -54,14 +54,11 @@ func Encode[T any](version int, v T) ([]byte, error) { return json.Marshal(docum
 
 // Decode undoes Encode. Its error begins with name, and is ErrNewer for a later version.
 func Decode[T any](name string, data []byte, version int) (T, error) {
-	v, found, err := decode[T](data, version)
-	switch {
-	case found > version:
-		return v, newer(name, found, version)
-	case err != nil:
-		return v, fmt.Errorf("%s cannot be read: %w", name, err)
+	v, err := decode[T](name, data, version)
+	if err != nil && !errors.Is(err, ErrNewer) {
+		err = fmt.Errorf("%s cannot be read: %w", name, err)
 	}
-	return v, nil
+	return v, err
 }
 
 // Load reads a document of this version or an earlier one. The error is fs.ErrNotExist for a
@@ -72,35 +69,29 @@ func Load[T any](path string, version int) (T, error) {
 	if err != nil {
 		return zero, err
 	}
-	v, found, err := decode[T](data, version)
-	switch {
-	case found > version:
-		return zero, newer(path, found, version)
-	case err != nil:
+	v, err := decode[T](path, data, version)
+	if err != nil && !errors.Is(err, ErrNewer) {
 		return zero, SetAside(path, err)
 	}
-	return v, nil
+	return v, err
 }
 
-// decode reports the version it found even when the rest makes no sense to it.
-func decode[T any](data []byte, version int) (v T, found int, err error) {
-	if found = leadingVersion(data); found > version {
-		return v, found, ErrNewer
-	}
+// decode tells a later version even when the rest makes no sense to it.
+func decode[T any](name string, data []byte, version int) (v T, err error) {
 	var doc document[json.RawMessage]
-	if err := json.Unmarshal(data, &doc); err != nil {
-		return v, 0, err
-	}
-	switch {
-	case doc.Version > version:
-		return v, doc.Version, ErrNewer
+	err = json.Unmarshal(data, &doc)
+	switch found := max(doc.Version, leadingVersion(data)); {
+	case found > version:
+		return v, newer(name, found, version)
+	case err != nil:
+		return v, err
 	case doc.Version < 1:
-		return v, 0, errors.New("it has no version")
+		return v, errors.New("it has no version")
 	case doc.Data == nil:
-		return v, doc.Version, errors.New("it has no data")
+		return v, errors.New("it has no data")
 	}
 	err = json.Unmarshal(doc.Data, &v)
-	return v, doc.Version, err
+	return v, err
 }
 
 // leadingVersion reads the number after the header, or returns 0.

@@ -118,14 +118,13 @@ func FuzzDocument(f *testing.F) {
 		require.NoError(t, json.Unmarshal(encoded, &text))
 		require.Equal(t, Text(data), text)
 
-		first, found, err := decode[sample](data, 1)
+		first, err := Decode[sample]("first", data, 1)
 		if err != nil {
 			return
 		}
-		require.Equal(t, 1, found)
 		again, err := json.Marshal(document[sample]{1, first})
 		require.NoError(t, err)
-		second, _, err := decode[sample](again, 1)
+		second, err := Decode[sample]("second", again, 1)
 		require.NoError(t, err)
 		require.Equal(t, first, second)
 	})

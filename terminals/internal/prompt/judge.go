@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"berth/internal/machine"
+	"berth/internal/proc"
 	"berth/terminals/internal/process"
 )
 
@@ -101,7 +102,7 @@ func (s *State) heldIn(look machine.Look, pid int) bool {
 // Asleep reports whether the shell has read all its input and waits for more.
 func Asleep(look machine.Look, pid int) bool {
 	return look.Unread == 0 && slices.ContainsFunc(look.Processes, func(p machine.Process) bool {
-		return p.PID == pid && p.State == machine.Sleeping
+		return p.PID == pid && p.State == proc.Sleeping
 	})
 }
 
@@ -109,7 +110,7 @@ func Asleep(look machine.Look, pid int) bool {
 func (p *Prompt) NoteStopped(look machine.Look) bool {
 	var stopped []int
 	for _, process := range look.Processes {
-		if process.State == machine.Stopped {
+		if process.State == proc.Stopped {
 			stopped = append(stopped, process.PID)
 		}
 	}
