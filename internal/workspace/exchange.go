@@ -85,6 +85,15 @@ func (w *Workspace) SwapTabs(a, b terminals.ID) error {
 		first.session.tabs[first.index], second.session.tabs[second.index] = second, first
 		first.session, second.session, first.index, second.index = second.session, first.session, second.index, first.index
 		first.used, second.used = second.used, first.used
+		if first.session != second.session {
+			leaving, coming := first.takeHiddenFloats(), second.takeHiddenFloats()
+			w.addHiddenFloats(first, coming)
+			w.addHiddenFloats(second, leaving)
+			first.renameClashingFloats()
+			second.renameClashingFloats()
+			w.updateStatus(first)
+			w.updateStatus(second)
+		}
 		for _, c := range w.clients { // each stays in its session, at the same place
 			if c.focus != nil && (c.focus.tab == first || c.focus.tab == second) {
 				c.focus = map[*tab]*tab{first: second, second: first}[c.focus.tab].focus

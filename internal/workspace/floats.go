@@ -220,13 +220,35 @@ func (w *Workspace) releaseFloats(t *tab) (heir *pane) {
 // leaveHidden passes a tab's hidden floats on to another tab of its session, and reports whether there is one.
 func (w *Workspace) leaveHidden(t *tab) bool {
 	other := t.session.lastUsedTab(t)
-	for _, p := range slices.Clone(t.floats) {
-		if other != nil && p.layer == HiddenFloat {
-			t.floats = without(t.floats, p)
-			w.addFloat(other, p, HiddenFloat)
-		}
+	if other != nil {
+		w.addHiddenFloats(other, t.takeHiddenFloats())
 	}
 	return other != nil
+}
+
+// takeHiddenFloats takes out of a tab the floats that stay in its session when it leaves.
+func (t *tab) takeHiddenFloats() (hidden []*pane) {
+	for _, p := range slices.Clone(t.floats) {
+		if p.layer == HiddenFloat {
+			t.floats, hidden = without(t.floats, p), append(hidden, p)
+		}
+	}
+	return hidden
+}
+
+func (w *Workspace) addHiddenFloats(t *tab, hidden []*pane) {
+	for _, p := range hidden {
+		w.addFloat(t, p, HiddenFloat)
+	}
+}
+
+// renameClashingFloats follows a tab's move to another session.
+func (t *tab) renameClashingFloats() {
+	for _, p := range t.floats {
+		if p.layer != Popup {
+			p.takeFreeName(t.session)
+		}
+	}
 }
 
 // closeDeadPopups closes the popups whose processes did not survive a restart.

@@ -12,6 +12,7 @@ import (
 	"berth/internal/layout"
 	"berth/internal/testenv"
 	"berth/internal/vt"
+	"berth/terminals"
 )
 
 func TestFloatsAndMovesKeepTheWorkspaceSound(t *testing.T) {
@@ -51,6 +52,9 @@ func TestFloatsAndMovesKeepTheWorkspaceSound(t *testing.T) {
 				func() { _ = w.ResizePane(id, cut.Axis, layout.Length{Cells: random.IntN(50)}) },
 				func() { _ = w.RenamePane(id, name) },
 				func() { _ = w.PutTab(id, other, 0) },
+				func() { _ = w.SwapTabs(id, other) },
+				func() { _ = w.SwapPanes(id, other) },
+				func() { _ = w.Select(id, Level(random.IntN(3))) },
 				func() { _ = w.PutTabInNewSession(id, "s"+name, "") },
 				func() { _ = w.Focus(c, id) },
 				func() { w.toward(c, layout.Left) },
@@ -95,4 +99,26 @@ func soundFloats(w *Workspace) error {
 		return fmt.Errorf("the next client would start in %s, which is hidden", w.last)
 	}
 	return nil
+}
+
+func TestTabsThatSwapSessionsLeaveHiddenFloatsAndKeepNamesApart(t *testing.T) {
+	t.Parallel()
+	w := newBare(t)
+	withFloat := func(name string) (tab, float terminals.ID) {
+		tab = w.open(placement{})
+		float = w.open(beside(tab, layout.Columns))
+		require.NoError(t, w.FloatPane(float, name, layout.Box{}))
+		return tab, float
+	}
+	first, hidden := withFloat("notes")
+	_, err := w.ToggleFloat(nil, first, "notes")
+	require.NoError(t, err)
+	second, _ := withFloat("logs")
+	require.NoError(t, w.PutTabInNewSession(second, "other", ""))
+	withFloat("logs")
+	home := w.panes[first].tab.session
+
+	require.NoError(t, w.SwapTabs(first, second))
+	require.NoError(t, soundFloats(w.Workspace))
+	require.Same(t, home, w.panes[hidden].tab.session)
 }

@@ -255,11 +255,7 @@ func (w *Workspace) putTab(t *tab, s *session, index int) {
 	if !moves {
 		return
 	}
-	for _, p := range t.floats {
-		if p.layer != Popup {
-			p.takeFreeName(s)
-		}
-	}
+	t.renameClashingFloats()
 	for _, c := range w.clients {
 		if c.focus != nil && c.focus.tab == t {
 			c.noteVisit()
