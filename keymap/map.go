@@ -1,6 +1,7 @@
 package keymap
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -159,6 +160,16 @@ func (m *Map) Strokes(entry Entry) []string {
 func (m *Map) KeyOf(table Table, action Action) (Key, bool) {
 	for _, binding := range m.bindings {
 		if binding.Table == table && binding.Action == action {
+			return binding.Key, true
+		}
+	}
+	return Key{}, false
+}
+
+// KeyOfNamed is KeyOf for an action's name, so it also finds those that have no constant.
+func (m *Map) KeyOfNamed(table Table, name string) (Key, bool) {
+	for _, binding := range m.bindings {
+		if binding.Table == table && cmp.Or(binding.Do, binding.Action.String()) == name {
 			return binding.Key, true
 		}
 	}

@@ -72,7 +72,7 @@ func (m *Model) barState() barState {
 		checkouts: c.checkouts.Load(), hidden: m.barRow() < 0, badges: m.badges(),
 		Client: barformat.Client{
 			Session: focus.Session.Name, Host: c.bar.host, User: envvar.Get(m.opts.Vars, "USER"), Home: envvar.Get(m.opts.Vars, "HOME"),
-			Mode: m.modeName(), HelpKey: strokeOf(m.config.Keymap, keymap.Help),
+			Mode: m.modeName(), HelpKey: strokeOf(m.config.Keymap, keymap.Help.String()),
 			Sessions: m.view.Sessions, Tabs: m.view.Count, Width: m.size.Cols, HiddenPanes: m.view.Hidden, Unaccepted: c.unaccepted,
 		},
 	}

@@ -216,7 +216,9 @@ func (m *Model) followSessions(before workspace.View) {
 			}
 		}
 	}
-	if focus.Info.State != before.Focus.Info.State || focus.Terminal != before.Focus.Terminal {
+	if focus.Terminal != before.Focus.Terminal {
+		c.branches.RefreshOnly(focus.Session.Root, focus.Info.CurrentDir)
+	} else if focus.Info.State != before.Focus.Info.State {
 		c.branches.Refresh() // the last command may have made a repository
 	}
 }
@@ -243,7 +245,7 @@ func (m *Model) chromeLayers() (layers []paint.Layer) {
 	var due []time.Time
 	var roots []string
 	if walking || m.sidebarStands() {
-		layers = append(layers, c.sidebar.draw(m.sidebarState(), c.sessions, branchOf, now))
+		layers = append(layers, c.sidebar.draw(m.sidebarState(), c.sessions, branchOf, now)...)
 		due, roots = append(due, c.sidebar.due), c.sidebar.roots
 	}
 	c.bar.draw(m.barState(), m.view.Tabs, branchOf, now)

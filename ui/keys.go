@@ -65,27 +65,13 @@ func (m *Model) press(p workspace.Pane, k input.Key) {
 	}
 }
 
-// strokeOf spells the first way to invoke an action, or returns "".
-func strokeOf(keys *keymap.Map, action keymap.Action) string {
-	if key, ok := keys.KeyOf(keymap.Direct, action); ok {
+// strokeOf spells the first way to invoke the action of that name, or returns "".
+func strokeOf(keys *keymap.Map, action string) string {
+	if key, ok := keys.KeyOfNamed(keymap.Direct, action); ok {
 		return key.String()
 	}
-	if key, ok := keys.KeyOf(keymap.Prefixed, action); ok {
+	if key, ok := keys.KeyOfNamed(keymap.Prefixed, action); ok {
 		return keys.Prefix().String() + " " + key.String()
-	}
-	return ""
-}
-
-// strokeOfNamed is strokeOf for an action that has no constant.
-func strokeOfNamed(keys *keymap.Map, action string) string {
-	for _, entry := range keys.Entries() {
-		switch {
-		case entry.Do != action:
-		case len(entry.Direct) > 0:
-			return entry.Direct[0].String()
-		case len(entry.Prefixed) > 0:
-			return keys.Prefix().String() + " " + entry.Prefixed[0].String()
-		}
 	}
 	return ""
 }

@@ -131,7 +131,7 @@ func (m *Model) alert(alert workspace.Alert) {
 	case workspace.RunWaits:
 		m.notify(alert.Tab, shortCommand(alert.Run)+" waits for input")
 	case workspace.RunLost:
-		m.notice(lossOf(alert.Run, alert.Tab, strokeOf(m.config.Keymap, keymap.Runs)))
+		m.notice(lossOf(alert.Run, alert.Tab, strokeOf(m.config.Keymap, keymap.Runs.String())))
 	case workspace.RunEnded:
 		if run := alert.Run; !run.Started.IsZero() && run.State != record.Cancelled && duration(*run) >= m.config.NotifyAfter {
 			m.notify(alert.Tab, fmt.Sprintf("%s %s after %s", shortCommand(run), outcome(*run), brief(duration(*run))))

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -80,10 +79,14 @@ func newRig(t testing.TB, tabs int, size vt.Size) rig {
 	for range tabs {
 		r.press("ctrl+b", "c")
 	}
-	for _, terminal := range manager.List() {
+	r.awaitPrompts(t)
+	return r
+}
+
+func (r rig) awaitPrompts(t testing.TB) {
+	for _, terminal := range r.opts.Manager.List() {
 		require.Eventually(t, func() bool { return terminal.Info().State == terminals.Idle }, patience, glance)
 	}
-	return r
 }
 
 func keyNamed(name string) input.Key {
@@ -187,27 +190,5 @@ func TestEveryActionAtEverySmallSize(t *testing.T) {
 			r.Update(pausedMsg{r.mode.(*prefixMode)})
 			r.press("esc")
 		}
-	}
-}
-
-type discard struct{}
-
-func (discard) TryWrite(p []byte) int       { return len(p) }
-func (discard) Write(p []byte) (int, error) { return len(p), nil }
-
-// BenchmarkTabSwitch measures the keys, the bar and the painted screen.
-func BenchmarkTabSwitch(b *testing.B) {
-	for _, tabs := range []int{2, 200} {
-		b.Run(fmt.Sprint(tabs, "tabs"), func(b *testing.B) {
-			r := newRig(b, tabs, vt.Size{Cols: 200, Rows: 50})
-			painter := paint.New(discard{}, r.size, paint.Detect(r.opts.Vars))
-			defer painter.Close()
-			r.opts.Screen = painter
-			prefix, next := keyNamed("ctrl+b"), keyNamed("n")
-			for b.Loop() {
-				r.Update(prefix)
-				r.Update(next)
-			}
-		})
 	}
 }

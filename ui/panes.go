@@ -209,10 +209,8 @@ func (m *Model) typeInto(p workspace.Pane, event input.Event) {
 // sayExited answers a key in a pane where nothing reads it.
 func (m *Model) sayExited() {
 	words := "nothing runs here"
-	for _, entry := range m.config.Keymap.Entries() {
-		if entry.Do == "respawn" && len(entry.Prefixed) > 0 {
-			words += ": " + m.config.Keymap.Prefix().String() + " " + entry.Prefixed[0].String() + " respawns"
-		}
+	if stroke := strokeOf(m.config.Keymap, "respawn"); stroke != "" {
+		words += ": " + stroke + " respawns"
 	}
 	m.say(words)
 }

@@ -56,7 +56,7 @@ func (m *Model) scene() paint.Scene {
 func (m *Model) welcome() paint.Layer {
 	var pairs []keyHelp
 	for _, action := range []keymap.Action{keymap.NewTab, keymap.OpenDirectory, keymap.Help, keymap.Detach} {
-		if stroke := strokeOf(m.config.Keymap, action); stroke != "" {
+		if stroke := strokeOf(m.config.Keymap, action.String()); stroke != "" {
 			pairs = append(pairs, keyHelp{stroke, action.Help()})
 		}
 	}

@@ -33,7 +33,8 @@ type sidebar struct {
 
 	rows  []sidebarRow
 	roots []string
-	layer paint.Layer
+	// layers has one for each line, so that the painter reads and compares only those that change.
+	layers []paint.Layer
 	// due is when an age that is shown changes, or zero if none is shown.
 	due time.Time
 }
@@ -103,10 +104,10 @@ func (s *sidebar) reveal(id rowID) {
 	s.top = min(max(s.top, end+1-s.height()), first-min(2, s.height()/3))
 }
 
-func (s *sidebar) draw(state sidebarState, sessions []workspace.SessionOutline, branchOf func(string) string, now time.Time) paint.Layer {
+func (s *sidebar) draw(state sidebarState, sessions []workspace.SessionOutline, branchOf func(string) string, now time.Time) []paint.Layer {
 	ticked := !s.due.IsZero() && !now.Before(s.due)
 	if state == s.state && !s.stale && !ticked {
-		return s.layer
+		return s.layers
 	}
 	before := s.state
 	followed := s.inView(cmp.Or(before.selected, before.current))
@@ -128,9 +129,9 @@ func (s *sidebar) draw(state sidebarState, sessions []workspace.SessionOutline, 
 	if i := s.find(lit); i >= 0 {
 		lit = s.rows[i].id
 	}
-	s.due = time.Time{}
-	rows, width := make([]string, state.at.H), state.at.W-1
-	for y := range rows {
+	s.due, s.layers = time.Time{}, make([]paint.Layer, state.at.H)
+	width, border := state.at.W-1, state.theme.render(page, text(edge, "│"))
+	for y := range s.layers {
 		var content line
 		on := page
 		switch row, beyond := s.rowAt(y); {
@@ -143,13 +144,13 @@ func (s *sidebar) draw(state sidebarState, sessions []workspace.SessionOutline, 
 				on = raised
 			}
 		}
-		rows[y] = state.theme.render(on, content.fit(width)) + state.theme.render(page, text(edge, "│"))
+		at := paint.Rect{X: state.at.X, Y: state.at.Y + y, W: state.at.W, H: 1}
+		s.layers[y] = paint.Layer{Rect: at, Text: state.theme.render(on, content.fit(width)) + border}
 	}
 	if ticked && !s.due.IsZero() && s.due.Sub(now) < time.Minute {
 		s.due = now.Add(time.Minute) // many ages, each with its own moment, share one wake-up
 	}
-	s.layer = textLayer(state.at, rows)
-	return s.layer
+	return s.layers
 }
 
 // rowAt returns the row on a line of the sidebar, if any. For a line that counts what is out of
@@ -189,7 +190,7 @@ func (s *sidebar) beyond(side int) line {
 }
 
 func (s *sidebar) keys(width int) (hints line) {
-	all := []keyHelp{{strokeOfNamed(s.state.keymap, "focus-sidebar"), "walk"}}
+	all := []keyHelp{{strokeOf(s.state.keymap, "focus-sidebar"), "walk"}}
 	if s.state.selected != (rowID{}) {
 		all = []keyHelp{{"enter", "go"}, {"←→", "fold"}, {"<>", "size"}, {"esc", "leave"}}
 	}

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"berth/internal/paint"
 	"berth/internal/vt"
 	"berth/internal/workspace"
 	"berth/keymap"
@@ -31,6 +34,14 @@ func sidebarOf(w, h int) sidebarState {
 	return sidebarState{theme: basicTheme(false), at: rect{W: w, H: h}, keymap: keymap.Default()}
 }
 
+func textOf(layers []paint.Layer) string {
+	var rows []string
+	for _, layer := range layers {
+		rows = append(rows, layer.Text)
+	}
+	return strings.Join(rows, "\n")
+}
+
 func noBranch(string) string { return "" }
 
 func TestAgesWakeTheServerOnceAMinuteAtMost(t *testing.T) {
@@ -45,7 +56,7 @@ func TestAgesWakeTheServerOnceAMinuteAtMost(t *testing.T) {
 		require.GreaterOrEqual(t, s.due.Sub(now), time.Minute)
 	}
 	assert.LessOrEqual(t, wakes, 60+2*10, "an hour of minutes, and then hours")
-	assert.Equal(t, 3, strings.Count(s.layer.Text, " 9h")+strings.Count(s.layer.Text, " 10h"))
+	assert.Equal(t, 3, strings.Count(textOf(s.layers), " 9h")+strings.Count(textOf(s.layers), " 10h"))
 
 	s.draw(sidebarOf(30, 1), sessions, noBranch, start)
 	assert.Zero(t, s.due, "no age is in view")
@@ -59,7 +70,7 @@ func TestEveryRowOfTheSidebarIsExactlyAsWide(t *testing.T) {
 	sessions := []workspace.SessionOutline{session, sessionOf(2, odd, time.Now())}
 	for width := 1; width < 60; width++ {
 		s := sidebar{folded: []workspace.SessionID{2}}
-		drawn := s.draw(sidebarOf(width, 1+width%14), sessions, func(string) string { return odd }, time.Now()).Text
+		drawn := textOf(s.draw(sidebarOf(width, 1+width%14), sessions, func(string) string { return odd }, time.Now()))
 		require.NotContains(t, drawn, "\x1b[2J")
 		for row := range strings.SplitSeq(drawn, "\n") {
 			require.Equal(t, width, ansi.StringWidth(row), "%q", row)
@@ -73,21 +84,21 @@ func TestTheCurrentTabStaysInViewAsRowsAreAddedAboveIt(t *testing.T) {
 	var s sidebar
 	state := sidebarOf(24, 10)
 	state.current = rowID{2, 200}
-	require.Contains(t, s.draw(state, sessions, noBranch, time.Now()).Text, "current")
+	require.Contains(t, textOf(s.draw(state, sessions, noBranch, time.Now())), "current")
 	longBranch := func(string) string { return "a-branch-that-takes-a-row" }
 	state.checkouts++
-	assert.Contains(t, s.draw(state, sessions, longBranch, time.Now()).Text, "current")
+	assert.Contains(t, textOf(s.draw(state, sessions, longBranch, time.Now())), "current")
 
 	s.scroll(-6)
-	require.NotContains(t, s.draw(state, sessions, longBranch, time.Now()).Text, "current")
+	require.NotContains(t, textOf(s.draw(state, sessions, longBranch, time.Now())), "current")
 	state.checkouts++
-	assert.NotContains(t, s.draw(state, sessions, noBranch, time.Now()).Text, "current", "a person has scrolled away")
+	assert.NotContains(t, textOf(s.draw(state, sessions, noBranch, time.Now())), "current", "a person has scrolled away")
 }
 
 func TestALongBranchGoesBelowItsSession(t *testing.T) {
 	var s sidebar
 	drawn := s.draw(sidebarOf(20, 2), []workspace.SessionOutline{sessionOf(1, "storefront", time.Time{})}, func(string) string { return "fix/login" }, time.Now())
-	assert.Equal(t, "▾ storefront       │\n  fix/login        │", ansi.Strip(drawn.Text))
+	assert.Equal(t, "▾ storefront       │\n  fix/login        │", ansi.Strip(textOf(drawn)))
 }
 
 func TestAnEchoReachesNeitherTheSidebarNorTheOtherTabs(t *testing.T) {
@@ -119,5 +130,21 @@ func TestTheBarMarksTheSideOnWhichATabNeedsAttention(t *testing.T) {
 		b := newBar(nil, nil)
 		b.draw(state, tabs, noBranch, time.Now())
 		assert.Regexp(t, want, b.shown.String())
+	}
+}
+
+func TestTheSidebarFollowsAServiceWhoseTabStaysAsItWas(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 0, vt.Size{Cols: 80, Rows: 24})
+	project := filepath.Join(r.opts.Dir, "shop")
+	require.NoError(t, os.Mkdir(project, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(project, "berth.toml"), nil, 0o600))
+	r.invoke(keymap.Binding{Do: "new-tab --cwd shop"})
+	r.awaitPrompts(t)
+	r.press("ctrl+b", "b")
+	for _, state := range []string{"waiting", "starting", "ready", "failed"} {
+		r.opts.Workspace.SetServices(r.view.Focus.Session.Root, []workspace.Service{{Name: "db", State: state}})
+		r.Update(wokenMsg{})
+		assert.Regexp(t, "db +"+state, r.text())
 	}
 }

@@ -138,6 +138,14 @@ func TestWatcherFollowsEveryCheckout(t *testing.T) {
 		await(later, "new")
 		git(t, later, "branch", "-m", "renamed")
 		await(later, "renamed")
+
+		last := tempDir(t)
+		w.Follow([]string{last, app})
+		git(t, app, "checkout", "-b", "followed")
+		await(app, "followed")
+		git(t, last, "init", "-b", "own")
+		w.RefreshOnly(last)
+		await(last, "own")
 	})
 }
 

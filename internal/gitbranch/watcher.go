@@ -2,6 +2,7 @@ package gitbranch
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -21,12 +22,14 @@ type Watcher struct {
 	mu    sync.Mutex
 	dirs  []string
 	trees map[string]WorkTree
+	// fresh has those of dirs that need not be read again.
+	fresh map[string]bool
 }
 
 // Watch returns a Watcher that calls changed, on its own goroutine, when Get has a new answer.
 func Watch(changed func()) *Watcher {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &Watcher{changed: changed, due: make(chan struct{}, 1), stop: stop}
+	w := &Watcher{changed: changed, due: make(chan struct{}, 1), stop: stop, fresh: map[string]bool{}}
 	go w.run(ctx)
 	return w
 }
@@ -40,13 +43,33 @@ func (w *Watcher) Follow(dirs []string) {
 	defer w.mu.Unlock()
 	if !slices.Equal(dirs, w.dirs) {
 		w.dirs = dirs
-		w.Refresh()
+		maps.DeleteFunc(w.fresh, func(dir string, _ bool) bool { return !slices.Contains(dirs, dir) })
+		w.wake()
 	}
 }
 
 // Refresh reads all again. Only so is a new repository found: watching every directory for one would
 // wake the process at each file that is written there.
 func (w *Watcher) Refresh() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	clear(w.fresh)
+	w.wake()
+}
+
+// RefreshOnly is Refresh for some of the directories.
+func (w *Watcher) RefreshOnly(dirs ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, dir := range dirs {
+		if w.fresh[dir] {
+			delete(w.fresh, dir)
+			w.wake()
+		}
+	}
+}
+
+func (w *Watcher) wake() {
 	select {
 	case w.due <- struct{}{}:
 	default:
@@ -68,23 +91,33 @@ func (w *Watcher) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-w.due:
+			w.read(&heads)
 		case event := <-heads.events:
 			heads.forget(event.Name)
+			w.Refresh()
 		case <-heads.errors: // events were dropped
 			heads.close()
+			w.Refresh()
 		}
-		w.read(&heads)
 	}
 }
 
 func (w *Watcher) read(heads *headFiles) {
-	w.mu.Lock()
-	dirs := w.dirs
-	w.mu.Unlock()
 	trees, files := map[string]WorkTree{}, map[string]bool{}
+	w.mu.Lock()
+	dirs, stale := w.dirs, []string(nil)
 	for _, dir := range dirs {
-		if trees[dir] = Find(dir); trees[dir].Root != "" {
-			files[trees[dir].headFile] = true
+		if trees[dir] = w.trees[dir]; !w.fresh[dir] {
+			w.fresh[dir], stale = true, append(stale, dir)
+		}
+	}
+	w.mu.Unlock()
+	for _, dir := range stale {
+		trees[dir] = Find(dir)
+	}
+	for _, tree := range trees {
+		if tree.Root != "" {
+			files[tree.headFile] = true
 		}
 	}
 	if heads.watch(files) {

@@ -32,6 +32,8 @@ type feed struct {
 	changed  []bool // rows that the last pull brought
 	cursor   vt.Cursor
 	modes    vt.Modes
+	// spare is the rows of a feed that has left the scene, which the first copy fills if they have the size.
+	spare [][]vt.Cell
 }
 
 // pull brings the copy up to date. It returns false if the screen may not be seen just now.
@@ -62,8 +64,11 @@ func (f *feed) pull(now time.Time) (ok bool) {
 }
 
 func (f *feed) copy(screen vt.Emulator, modes vt.Modes) {
-	if size := screen.Size(); len(f.rows) != size.Rows || len(f.rows[0]) != size.Cols {
-		f.rows, f.versions, f.changed = newGrid(size), make([]uint64, size.Rows), make([]bool, size.Rows)
+	if size := screen.Size(); !hasSize(f.rows, size) {
+		if f.rows, f.spare = f.spare, nil; !hasSize(f.rows, size) {
+			f.rows = newGrid(size)
+		}
+		f.versions, f.changed = make([]uint64, size.Rows), make([]bool, size.Rows)
 	}
 	if modes.ReverseVideo != f.modes.ReverseVideo {
 		clear(f.versions)
@@ -90,6 +95,10 @@ func (f *feed) due(now time.Time) time.Time {
 		return f.heldUntil
 	}
 	return f.pace.next()
+}
+
+func hasSize(rows [][]vt.Cell, size vt.Size) bool {
+	return len(rows) == size.Rows && len(rows[0]) == size.Cols
 }
 
 func newGrid(size vt.Size) [][]vt.Cell {

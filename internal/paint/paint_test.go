@@ -154,6 +154,18 @@ func TestANewPanesPromptIsPaintedAtOnce(t *testing.T) {
 	})
 }
 
+func TestAPaneThatTakesAnothersPlaceShowsNothingOfIt(t *testing.T) {
+	t.Parallel()
+	withRig(t, full, func(t *testing.T, r rig) {
+		r.paints(letterRows('a', 30))
+		for _, next := range []*program{newProgram(40, 10), r.program, newProgram(20, 10), r.program} {
+			r.Show(wholeScreen(next))
+			r.outer.take()
+			require.Equal(t, compose(wholeScreen(next), r.size), r.outer.cells())
+		}
+	})
+}
+
 func TestAFloodDoesNotDelayTheEchoOfAnotherPane(t *testing.T) {
 	t.Parallel()
 	withRig(t, full, func(t *testing.T, r rig) {

@@ -22,7 +22,8 @@ type plane struct {
 // set changes the scene, keeping the feeds and parsed texts that it shares with the last one.
 func (s *stage) set(scene Scene, colors bool) {
 	old := *s
-	*s = stage{scene: scene, feeds: map[Source]*feed{}, texts: map[string][][]vt.Cell{}}
+	*s = stage{scene: scene, feeds: map[Source]*feed{}, texts: make(map[string][][]vt.Cell, len(scene.Layers))}
+	s.planes = make([]plane, 0, len(scene.Layers))
 	for _, layer := range scene.Layers {
 		p := plane{Rect: layer.Rect, rows: layer.Cells}
 		switch {
@@ -42,6 +43,12 @@ func (s *stage) set(scene Scene, colors bool) {
 			s.texts[layer.Text] = p.rows
 		}
 		s.planes = append(s.planes, p)
+	}
+	// A new feed takes over the rows of one that has left its place, or each switch of tabs would allocate a screen.
+	for i, p := range s.planes[:min(len(s.planes), len(old.planes))] {
+		if was := old.planes[i].feed; p.feed != nil && p.feed.rows == nil && was != nil && s.feeds[was.source] == nil {
+			p.feed.spare, was.rows = was.rows, nil
+		}
 	}
 }
 

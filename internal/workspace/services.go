@@ -18,5 +18,6 @@ func (w *Workspace) SetServices(root string, list []Service) {
 		w.services = map[string][]Service{}
 	}
 	w.services[root] = list
+	w.outline++
 	w.refresh()
 }
