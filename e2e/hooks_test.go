@@ -91,11 +91,15 @@ run_finished = ['echo one; printf "first\nno \033[2Jluck\n" >&2; exit 3', 'echo 
 
 func TestAHookThatCausesItsOwnEventIsStopped(t *testing.T) {
 	for name, c := range map[string]struct{ hooks, trigger string }{
-		"run":       {`run_finished = 'echo >> ~/rounds; berth run --no-wait -- true'`, "run -- true"},
-		"two tabs":  {`tab_renamed = 'echo >> ~/rounds; berth do rename-tab a$$; berth do rename-tab b$$'`, "do rename-tab x"},
-		"new tab":   {`terminal_ready = 'echo >> ~/rounds; berth do new-tab'`, "do new-tab"},
-		"typing":    {`title_changed = '''echo >> ~/rounds; berth send t1 --enter "printf '\033]2;$$\a'"'''`, `run -- printf \033]2;x\a`},
-		"by a pair": {"tab_renamed = 'echo >> ~/rounds; berth status idle --message $$'\nstatus_changed = 'berth do rename-tab $$'", "do rename-tab x"},
+		"run":           {`run_finished = 'echo >> ~/rounds; berth run --no-wait -- true'`, "run -- true"},
+		"two tabs":      {`tab_renamed = 'echo >> ~/rounds; berth do rename-tab a$$; berth do rename-tab b$$'`, "do rename-tab x"},
+		"new tab":       {`terminal_ready = 'echo >> ~/rounds; berth do new-tab'`, "do new-tab"},
+		"typing":        {`title_changed = '''echo >> ~/rounds; berth send t1 --enter "printf '\033]2;$$\a'"'''`, `run -- printf \033]2;x\a`},
+		"typed command": {`tab_renamed = 'echo >> ~/rounds; berth send t1 --enter "berth do rename-tab $$"'`, "do rename-tab x"},
+		"pressed keys":  {`tab_renamed = 'echo >> ~/rounds; berth do send-keys --target main:1 $(echo berth_do_rename-tab_$$ | sed "s/./& /g; s/_/space/g") enter'`, "do rename-tab x"},
+		"inside a run":  {`tab_renamed = 'echo >> ~/rounds; berth run --name own -- berth do rename-tab $$'`, "do rename-tab x"},
+		"through tmux":  {`tab_renamed = 'echo >> ~/rounds; berth tmux send-keys "berth tmux rename-window $$" Enter'`, "do rename-tab x"},
+		"by a pair":     {"tab_renamed = 'echo >> ~/rounds; berth status idle --message $$'\nstatus_changed = 'berth do rename-tab $$'", "do rename-tab x"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			sb := hookSandbox(t, "")

@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"os/exec"
 	"slices"
@@ -11,15 +10,15 @@ import (
 	"berth/internal/proto"
 )
 
-// An event does not say what caused it, so that is worked out from the requests that hooks make. It
-// can be wrong for an event that comes at the same moment, which is why a hook may come round again
-// a few times before it is stopped.
+// An event does not say what caused it, so that is worked out from the requests that hooks make, by
+// themselves or through a terminal. It can be wrong for an event that comes at the same moment, which
+// is why a hook may come round again a few times before it is stopped.
 const (
 	maxRepeats = 8
-	// aftermath is how long a terminal's events are put down to a hook that has opened it or typed there.
-	aftermath = time.Second
-	// afterlife is how long what a hook has left in the background is still known as the hook's.
-	afterlife = time.Minute
+	// effectTime is how long a terminal's events are put down to a hook that has opened it or typed there.
+	effectTime = time.Second
+	// backgroundTime is how long what a hook has left in the background is still known as the hook's.
+	backgroundTime = time.Minute
 )
 
 // anyTerminal stands for one that a request does not name by its id.
@@ -52,6 +51,14 @@ type mark struct {
 
 func (m mark) over(now time.Time) bool { return !m.until.IsZero() && now.After(m.until) }
 
+// at returns the chain, or nil if the mark is over.
+func (m mark) at(now time.Time) *chain {
+	if m.over(now) {
+		return nil
+	}
+	return m.chain
+}
+
 // A request is one that a hook is making.
 type request struct {
 	*chain
@@ -79,7 +86,7 @@ func (c *causes) of(event proto.Event, now time.Time) (cause *chain) {
 	case proto.EventRunQueued, proto.EventRunStarted, proto.EventRunWaiting, proto.EventRunFinished:
 		return c.ofRun(event, now)
 	case proto.EventStatusChanged, proto.EventTitleChanged, proto.EventBell, proto.EventNotification, proto.EventTerminalReady:
-		return cmp.Or(c.places[event.Terminal].chain, c.places[anyTerminal].chain)
+		return c.inTerminal(event.Terminal, now)
 	case proto.EventTerminalClosed:
 		cause = c.places[event.Terminal].chain
 		delete(c.places, event.Terminal)
@@ -96,10 +103,15 @@ func (c *causes) of(event proto.Event, now time.Time) (cause *chain) {
 	if event.Kind == proto.EventTerminalOpened {
 		r.opened = true
 		for _, id := range []string{event.Terminal, event.Tab, event.Session} {
-			c.places[id] = mark{r.chain, now.Add(aftermath)}
+			c.places[id] = mark{r.chain, now.Add(effectTime)}
 		}
 	}
 	return r.chain
+}
+
+// inTerminal returns the chain that has caused what happens in a terminal just now, or nil.
+func (c *causes) inTerminal(id string, now time.Time) *chain {
+	return cmp.Or(c.places[id].at(now), c.places[anyTerminal].at(now))
 }
 
 func (c *causes) ofRun(event proto.Event, now time.Time) *chain {
@@ -112,7 +124,7 @@ func (c *causes) ofRun(event proto.Event, now time.Time) *chain {
 	case cause == nil:
 	case event.Kind == proto.EventRunFinished:
 		delete(c.runs, event.Run)
-		c.places[event.Terminal] = mark{cause, now.Add(aftermath)}
+		c.places[event.Terminal] = mark{cause, now.Add(effectTime)}
 	default:
 		c.places[event.Terminal] = mark{chain: cause}
 	}
@@ -136,59 +148,6 @@ func (r *Runner) ended(pid int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if m, known := r.causes.sessions[pid]; known {
-		r.causes.sessions[pid] = mark{m.chain, time.Now().Add(afterlife)}
+		r.causes.sessions[pid] = mark{m.chain, time.Now().Add(backgroundTime)}
 	}
-}
-
-// Serving takes note of a request until done is called, in case it is a hook's. session gives the
-// caller's session id.
-func (r *Runner) Serving(op string, body []byte, session func() int) (done func()) {
-	runs := op == proto.Submit.Name || op == proto.JobRun.Name
-	arranges := op == proto.Do.Name || op == proto.Open.Name || op == proto.Close.Name
-	touches := op == proto.SendInput.Name || op == proto.SetStatus.Name
-	var cause *chain
-	if runs || arranges || touches {
-		cause = r.chainOf(session)
-	}
-	if cause == nil {
-		return func() {}
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	own := &request{chain: cause, awaitsRun: runs}
-	if !touches {
-		r.causes.requests = append(r.causes.requests, own)
-	}
-	var about struct {
-		Terminal, Action string
-		Inside           proto.Inside
-	}
-	_ = json.Unmarshal(body, &about) // the request's handler reports what is wrong with it
-	id := cmp.Or(about.Terminal, about.Inside.Terminal)
-	if about.Action == "send-keys" {
-		id, touches = anyTerminal, true
-	}
-	if touches {
-		r.causes.places[id] = mark{cause, time.Now().Add(aftermath)}
-	}
-	return func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.causes.requests = slices.DeleteFunc(r.causes.requests, func(other *request) bool { return other == own })
-		if op == proto.SetStatus.Name { // which has no later effect
-			delete(r.causes.places, id)
-		}
-	}
-}
-
-func (r *Runner) chainOf(session func() int) *chain {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.causes.sessions) == 0 {
-		return nil
-	}
-	if m := r.causes.sessions[session()]; !m.over(time.Now()) {
-		return m.chain
-	}
-	return nil
 }

@@ -25,6 +25,8 @@ type Options struct {
 	Limit func() time.Duration
 	// Vars returns the variables that a hook starts from.
 	Vars func() []string
+	// TerminalOf returns the id of the terminal whose processes have this session id.
+	TerminalOf func(session int) (id string, found bool)
 	// Socket is the server's.
 	Socket string
 	// Report tells a person of a failure.

@@ -28,7 +28,7 @@ func (s *Server) startHooks() {
 	s.hooks = &hookFeed{server: s, Runner: hooks.New(hooks.Options{
 		Lines:  func(kind proto.EventKind) []string { return s.config.Get().Hooks[kind] },
 		Limit:  func() time.Duration { return s.config.Get().HookTimeout },
-		Socket: s.paths.Socket, Report: s.workspace.Notice,
+		Socket: s.paths.Socket, Report: s.workspace.Notice, TerminalOf: s.terminalOfSession,
 		Vars: func() []string {
 			if vars := s.manager.ClientVars(); len(vars) > 0 {
 				return vars
@@ -38,6 +38,15 @@ func (s *Server) startHooks() {
 	})}
 	s.config.OnChange(s.hooks.follow)
 	s.hooks.follow()
+}
+
+func (s *Server) terminalOfSession(session int) (id string, found bool) {
+	for _, t := range s.manager.List() {
+		if t.Info().PID == session { // a terminal's first process leads its session
+			return t.ID().String(), true
+		}
+	}
+	return "", false
 }
 
 // follow starts or stops observing, as the config now requires.
