@@ -105,12 +105,8 @@ func (s *actionScreen) OpenHelp() {
 	s.opened = newHelp(s.m.config.Keymap, s.m.config.CopyMap(s.m.opts.Vars), s.m.frozen() != nil)
 }
 
-func (s *actionScreen) Prompt(title, initial string, accept func(string) error) {
-	s.opened = newPrompt(title, initial, "automatic", func(text string) { s.m.report(accept(text)) })
-}
-
-func (s *actionScreen) Ask(title, initial string, accept func(string) error) {
-	s.opened = newPrompt(title, initial, "", func(text string) { s.m.report(accept(text)) })
+func (s *actionScreen) Ask(question command.Question, accept func(string) error) {
+	s.opened = newPrompt(question, func(text string) { s.m.report(accept(text)) })
 }
 
 func (s *actionScreen) Confirm(title, reason string, yes func()) {

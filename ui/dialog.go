@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"berth/internal/command"
 	"berth/internal/input"
 	"berth/internal/paint"
 )
@@ -38,17 +39,15 @@ func (c *confirm) view(th *theme, area rect) picture {
 
 // prompt asks for a line of text.
 type prompt struct {
-	title string
-	// placeholder says what an empty answer means.
-	placeholder string
-	field       field
-	accept      func(string)
-	at          rect
+	command.Question
+	field  field
+	accept func(string)
+	at     rect
 }
 
-func newPrompt(title, initial, placeholder string, accept func(string)) *prompt {
-	p := &prompt{title: title, placeholder: placeholder, accept: accept}
-	p.field.set(initial)
+func newPrompt(question command.Question, accept func(string)) *prompt {
+	p := &prompt{Question: question, accept: accept}
+	p.field.set(question.Initial)
 	return p
 }
 
@@ -66,7 +65,7 @@ func (p *prompt) update(msg tea.Msg) (overlay, tea.Cmd) {
 
 func (p *prompt) view(th *theme, area rect) picture {
 	p.at = float(area, dialogWidth, 1)
-	box := panel{at: p.at, title: text(strong, p.title), hints: []keyHelp{{"enter", "done"}, {"esc", "cancel"}, {"ctrl+u", "clear"}}}
-	row, cursor := p.field.view(box.inside(), p.placeholder)
+	box := panel{at: p.at, title: text(strong, p.Title), hints: []keyHelp{{"enter", "done"}, {"esc", "cancel"}, {"ctrl+u", "clear"}}}
+	row, cursor := p.field.view(box.inside(), p.Placeholder)
 	return picture{layers: []paint.Layer{box.draw(th, []string{th.render(page, row)})}, cursor: cursor}
 }

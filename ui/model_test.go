@@ -192,3 +192,22 @@ func TestEveryActionAtEverySmallSize(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAQuestionThatTakesAnEmptyAnswerOffersOne(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, vt.Size{Cols: 80, Rows: 24})
+	for action, automatic := range map[string]bool{
+		"rename-tab": true, "rename-pane": true, "send-keys": false, "notify": false, "rename-session": false, "layout": false,
+	} {
+		r.setMode(r.invoke(keymap.Binding{Do: action}))
+		r.press("ctrl+u")
+		assert.Equal(t, automatic, strings.Contains(r.text(), "automatic"), action)
+		r.press("enter")
+		assert.Nil(t, r.mode, action)
+		assert.Empty(t, r.messages.log, action)
+	}
+	r.setMode(r.invoke(keymap.Binding{Do: "notify"}))
+	r.Update(input.Paste{Text: `it's "so"`, First: true, Last: true})
+	r.press("enter")
+	assert.Contains(t, r.text(), `it's "so"`)
+}

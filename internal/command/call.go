@@ -48,10 +48,8 @@ type Screen interface {
 	OpenMessages()
 	OpenCopies()
 	OpenPaneNumbers()
-	// Prompt asks for a line of text, and Confirm whether to close something.
-	Prompt(title, initial string, accept func(string) error)
-	// Ask is Prompt for an answer that has no automatic value.
-	Ask(title, initial string, accept func(string) error)
+	Ask(question Question, accept func(string) error)
+	// Confirm asks whether to close something.
 	Confirm(title, reason string, yes func())
 	// CopyMode puts a pane in copy mode, and does what is asked there unless that is zero.
 	CopyMode(workspace.Pane, keymap.CopyAction)

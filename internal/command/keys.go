@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -46,6 +47,9 @@ func parseKeys(text string) (keys []input.Key, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(names) == 0 {
+		return nil, errors.New("no key is named")
+	}
 	for _, name := range names {
 		key, err := ParseKey(name)
 		if err != nil {
@@ -64,27 +68,8 @@ func parseMessage(text string) (string, error) {
 	return parseText(strings.TrimSpace(strings.Join(words, " ")))
 }
 
-// orAsk uses an argument or, if a person has left it out, what they then type.
-func orAsk[T any](c *Call, arg argument[T], title string, quote func(typed string) string, use func(T) error) error {
-	if value, given := arg.given(c); given {
-		return use(value)
-	}
-	if c.Screen == nil {
-		return c.action.usageError("%s needs %s", c.action.Name, arg.Value)
-	}
-	c.Screen.Prompt(title, "", func(typed string) error {
-		value, err := arg.parse(quote(typed))
-		if err != nil {
-			return c.action.usageError("%v", err)
-		}
-		return use(value)
-	})
-	return nil
-}
-
 func sendKeys(c *Call) error {
-	quote := func(typed string) string { return shellquote.Join(strings.Fields(typed)...) }
-	return orAsk(c, keysArg, "Keys to press", quote, func(keys []input.Key) error {
+	return orAsk(c, keysArg, "Keys to press", "", func(keys []input.Key) error {
 		if c.Screen != nil {
 			for _, key := range keys {
 				c.Screen.Input(c.Pane, key)
@@ -100,6 +85,5 @@ func sendKeys(c *Call) error {
 }
 
 func notify(c *Call) error {
-	quote := func(typed string) string { return shellquote.Join(typed) }
-	return orAsk(c, textArg, "Message", quote, func(text string) error { return c.Workspace.Say(c.id(), text) })
+	return orAsk(c, textArg, "Message", "", func(text string) error { return c.Workspace.Say(c.id(), text) })
 }

@@ -81,7 +81,7 @@ func nextLayout(c *Call) error {
 }
 
 func setLayout(c *Call) error {
-	return withText(c, layoutArg, "Layout: "+strings.Join(layout.PresetNames(), ", "), "", func(preset layout.Preset) error {
+	return orAsk(c, layoutArg, "Layout: "+strings.Join(layout.PresetNames(), ", "), "", func(preset layout.Preset) error {
 		return c.Workspace.Arrange(c.id(), preset, mainArg.in(c))
 	})
 }
@@ -92,7 +92,7 @@ func joinPane(c *Call) error {
 		cut.Axis = layout.Rows
 	}
 	_, given := besideArg.given(c)
-	return withText(c, besideArg, "Move pane to a tab, by number or name", "", func(word string) error {
+	return orAsk(c, besideArg, "Move pane to a tab, by number or name", "", func(word string) error {
 		from := workspace.Caller{Dir: c.Dir, Home: c.home()}
 		to, err := c.Workspace.Resolve(word, from)
 		if own, missing := c.Workspace.Resolve(c.Pane.Session.ID.String()+":"+word, from); missing == nil && (err != nil || !given) {
@@ -106,15 +106,7 @@ func joinPane(c *Call) error {
 }
 
 func renamePane(c *Call) error {
-	rename := func(name string) error { return c.Workspace.RenamePane(c.id(), name) }
-	if name, given := paneNameArg.given(c); given {
-		return rename(name)
-	}
-	if c.Screen == nil {
-		return c.action.usageError("rename-pane needs NAME")
-	}
-	c.Screen.Prompt("Rename pane", c.Pane.Name, rename)
-	return nil
+	return orAsk(c, paneNameArg, "Rename pane", c.Pane.Name, func(name string) error { return c.Workspace.RenamePane(c.id(), name) })
 }
 
 func toggleSync(c *Call) error {

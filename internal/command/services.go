@@ -41,7 +41,7 @@ func restartService(c *Call) error {
 	if len(c.Services.List(root)) == 0 {
 		return errNoServices()
 	}
-	return withText(c, serviceArg, "Restart service", "", func(name string) error { return restart(root, name) })
+	return orAsk(c, serviceArg, "Restart service", "", func(name string) error { return restart(root, name) })
 }
 
 func errNoServices() error {

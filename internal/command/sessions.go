@@ -51,42 +51,21 @@ func stepSession(step int) func(*Call) error {
 	return func(c *Call) error { return c.goTo(c.Workspace.SessionBeside(c.id(), c.Client, step)) }
 }
 
-// withText uses an argument, for which it asks a person who has not given it. An empty answer does nothing.
-func withText[T any](c *Call, arg argument[T], title, initial string, use func(T) error) error {
-	if value, given := arg.given(c); given {
-		return use(value)
-	}
-	if c.Screen == nil {
-		return c.action.usageError("%s needs %s", c.action.Name, arg.Param)
-	}
-	c.Screen.Ask(title, initial, func(text string) error {
-		if text == "" {
-			return nil
-		}
-		value, err := arg.parse(text)
-		if err != nil {
-			return workspace.Refuse(fault.Usage, "%v", err)
-		}
-		return use(value)
-	})
-	return nil
-}
-
 func newSession(c *Call) error {
-	return withText(c, sessionNameArg, "New session", "", func(name string) error {
+	return orAsk(c, sessionNameArg, "New session", "", func(name string) error {
 		return c.spawn("", workspace.Placement{Beside: c.id(), TabName: nameArg.in(c), NewSession: &workspace.NewSession{Name: name}})
 	})
 }
 
 func renameSession(c *Call) error {
-	return withText(c, sessionNameArg, "Rename session", c.Pane.Session.Name, func(name string) error {
+	return orAsk(c, sessionNameArg, "Rename session", c.Pane.Session.Name, func(name string) error {
 		return c.Workspace.RenameSession(c.id(), name)
 	})
 }
 
 func moveTab(c *Call) error {
 	_, given := toSessionArg.given(c)
-	return withText(c, toSessionArg, "Move tab to a session, or a new one", "", func(word string) error {
+	return orAsk(c, toSessionArg, "Move tab to a session, or a new one", "", func(word string) error {
 		to, found := c.Workspace.SessionNamed(word)
 		if !found && (toNewArg.in(c) || !given) {
 			if _, err := ParseSessionName(word); err != nil {

@@ -1,9 +1,10 @@
 package command
 
 import (
-	"berth/keymap"
 	"fmt"
 	"strconv"
+
+	"berth/keymap"
 )
 
 var tabNameArg = declare(Param{Name: "name", Form: Positional, Value: "NAME", Help: "the new name; empty for its terminal's title"}, parseName)
@@ -15,7 +16,7 @@ func init() {
 		Action{Name: "tab-10", Help: "go to tab 10", Section: Tabs, Keys: "0", Run: func(c *Call) error { return c.goToTab(10) }},
 		Action{
 			Name: "go-to-tab", Help: "go to a tab by number", Section: Tabs, Keys: "'", Params: []Param{tabNumberArg.Param},
-			Run: func(c *Call) error { return withText(c, tabNumberArg, "Go to tab number", "", c.goToTab) },
+			Run: func(c *Call) error { return orAsk(c, tabNumberArg, "Go to tab number", "", c.goToTab) },
 		},
 		Action{ID: keymap.NextTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), 1)) }},
 		Action{ID: keymap.PreviousTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), -1)) }},
@@ -41,13 +42,5 @@ func parseTabNumber(text string) (int, error) {
 func (c *Call) goToTab(number int) error { return c.goTo(c.Workspace.TabAt(c.id(), number-1)) }
 
 func renameTab(c *Call) error {
-	rename := func(name string) error { return c.Workspace.RenameTab(c.id(), name) }
-	if name, given := tabNameArg.given(c); given {
-		return rename(name)
-	}
-	if c.Screen == nil {
-		return c.action.usageError("rename-tab needs NAME")
-	}
-	c.Screen.Prompt("Rename tab", c.Tab.Title, rename)
-	return nil
+	return orAsk(c, tabNameArg, "Rename tab", c.Tab.Title, func(name string) error { return c.Workspace.RenameTab(c.id(), name) })
 }

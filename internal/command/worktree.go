@@ -32,7 +32,7 @@ func newWorktree(c *Call) error {
 	if gitbranch.Find(start.Dir).Root == "" {
 		return workspace.Refuse(fault.Git, "%s is in no git repository", plain.Printable(plain.Tilde(start.Dir, c.home())))
 	}
-	return withText(c, branchArg, "New work tree for the branch", "", func(branch string) error {
+	return orAsk(c, branchArg, "New work tree for the branch", "", func(branch string) error {
 		if strings.HasPrefix(branch, "-") {
 			return workspace.Refuse(fault.Usage, "%q cannot be the name of a branch", branch)
 		}
