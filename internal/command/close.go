@@ -27,7 +27,7 @@ func closeTab(c *Call) error {
 			all = append(all, p.Terminal)
 		}
 	}
-	c.close(c.Tab.Title, all...)
+	c.close(c.Tab.Title, "", all...)
 	return nil
 }
 
@@ -36,19 +36,19 @@ func closePane(c *Call) error {
 	if len(c.Tab.Panes) > 1 {
 		title = "this pane"
 	}
-	c.close(title, c.Pane.Terminal)
+	c.close(title, "", c.Pane.Terminal)
 	return nil
 }
 
 // close ends terminals. A program waits until their processes are gone. A person does not, and is
-// asked first if anything runs in them.
-func (c *Call) close(title string, closing ...*terminals.Terminal) {
+// asked first if anything runs in them, or if there is a warning.
+func (c *Call) close(title, warning string, closing ...*terminals.Terminal) {
 	if c.Screen == nil {
 		c.Manager.Close(closing...)
 		return
 	}
 	end := func() { go c.Manager.Close(closing...) }
-	if reason := reasonToAsk(closing); reason != "" {
+	if reason := cmp.Or(reasonToAsk(closing), warning); reason != "" {
 		c.Screen.Confirm("Close "+title+"?", reason, end)
 	} else {
 		end()

@@ -97,12 +97,11 @@ func moveTab(c *Call) error {
 
 func closeSession(c *Call) error {
 	all := c.Workspace.Terminals(c.Pane.Session.ID)
-	title := "session " + c.Pane.Session.Name
-	if c.Screen == nil || len(all) == 1 || reasonToAsk(all) != "" {
-		c.close(title, all...)
-		return nil
+	var warning string
+	if len(all) > 1 {
+		warning = "All its terminals end."
 	}
-	c.Screen.Confirm("Close "+title+"?", "All its terminals end.", func() { go c.Manager.Close(all...) })
+	c.close("session "+c.Pane.Session.Name, warning, all...)
 	return nil
 }
 
