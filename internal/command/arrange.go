@@ -15,18 +15,18 @@ const (
 
 var cellsArg = declare(Param{Name: "cells", Form: Positional, Value: "CELLS", Help: "how far; by default 4 columns or 2 rows"}, parseCells)
 
-func init() {
-	register(
-		Action{ID: keymap.Zoom, Run: func(c *Call) error { return c.Workspace.Zoom(c.id()) }},
+func arrangeActions() []Action {
+	return []Action{
+		{ID: keymap.Zoom, Run: func(c *Call) error { return c.Workspace.Zoom(c.id()) }},
 		resize(keymap.ResizeLeft, layout.Left, resizeColumns),
 		resize(keymap.ResizeRight, layout.Right, resizeColumns),
 		resize(keymap.ResizeUp, layout.Up, resizeRows),
 		resize(keymap.ResizeDown, layout.Down, resizeRows),
-		Action{ID: keymap.SwapPrevious, Run: func(c *Call) error { return c.Workspace.Swap(c.id(), -1) }},
-		Action{ID: keymap.SwapNext, Run: func(c *Call) error { return c.Workspace.Swap(c.id(), 1) }},
-		Action{ID: keymap.EvenOut, Run: func(c *Call) error { return c.Workspace.Even(c.id()) }},
-		Action{ID: keymap.BreakOut, Run: func(c *Call) error { return c.Workspace.BreakOut(c.id()) }},
-	)
+		{ID: keymap.SwapPrevious, Run: func(c *Call) error { return c.Workspace.Swap(c.id(), -1) }},
+		{ID: keymap.SwapNext, Run: func(c *Call) error { return c.Workspace.Swap(c.id(), 1) }},
+		{ID: keymap.EvenOut, Run: func(c *Call) error { return c.Workspace.Even(c.id()) }},
+		{ID: keymap.BreakOut, Run: func(c *Call) error { return c.Workspace.BreakOut(c.id()) }},
+	}
 }
 
 func resize(id keymap.Action, d layout.Direction, step int) Action {

@@ -32,24 +32,24 @@ var visibilityArg = declare(Param{
 	Name: "state", Form: Positional, Value: VisibilityValue, Help: "show it, hide it, or leave it to the config again",
 }, parseVisibility)
 
-func init() {
-	register(
-		Action{
+func chromeActions() []Action {
+	return []Action{
+		{
 			Name: "toggle-sidebar", Help: "sidebar", Section: General, Keys: "b", WorksWithoutTabs: true, PrefersClient: true,
 			Params: []Param{visibilityArg.Param}, Run: func(c *Call) error { return toggle(c, Sidebar, workspace.Hidden) },
 		},
-		Action{
+		{
 			Name: "focus-sidebar", Help: "walk the sidebar", Section: General, Keys: "B", WorksWithoutTabs: true, NeedsClient: true,
 			Run: func(c *Call) error {
 				c.Screen.WalkSidebar()
 				return nil
 			},
 		},
-		Action{
+		{
 			Name: "toggle-bar", Help: "show or hide the bar", Section: General, WorksWithoutTabs: true, PrefersClient: true,
 			Params: []Param{visibilityArg.Param}, Run: func(c *Call) error { return toggle(c, Bar, workspace.Shown) },
 		},
-	)
+	}
 }
 
 func parseVisibility(text string) (workspace.Visibility, error) {

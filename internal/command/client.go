@@ -6,8 +6,8 @@ import (
 	"berth/keymap"
 )
 
-func init() {
-	register(
+func clientActions() []Action {
+	return []Action{
 		onScreen(keymap.Switcher, Screen.OpenSwitcher),
 		onScreen(keymap.OpenDirectory, Screen.OpenDirectories),
 		onScreen(keymap.Runs, Screen.OpenRuns),
@@ -17,8 +17,8 @@ func init() {
 		onScreen(keymap.Redraw, Screen.Redraw),
 		onScreen(keymap.Detach, Screen.Detach),
 		onScreen(keymap.Suspend, Screen.Suspend),
-		Action{ID: keymap.SendPrefix, Run: sendPrefix},
-	)
+		{ID: keymap.SendPrefix, Run: sendPrefix},
+	}
 }
 
 // onScreen is an action that is all a client's own.

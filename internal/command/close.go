@@ -13,8 +13,8 @@ import (
 // farPatience is how long a key waits for a machine whose connection may be dead.
 const farPatience = time.Second
 
-func init() {
-	register(Action{ID: keymap.CloseTab, Run: closeTab}, Action{ID: keymap.ClosePane, Run: closePane})
+func closeActions() []Action {
+	return []Action{{ID: keymap.CloseTab, Run: closeTab}, {ID: keymap.ClosePane, Run: closePane}}
 }
 
 func closeTab(c *Call) error {

@@ -24,10 +24,10 @@ const sayIdle = `printf '\033]7501;state=idle\033\\'; `
 
 const editorName = "scrollback"
 
-func init() {
-	register(Action{ID: keymap.EditScrollback, Params: []Param{showArg.Param}, Run: func(c *Call) error {
+func editorActions() []Action {
+	return []Action{{ID: keymap.EditScrollback, Params: []Param{showArg.Param}, Run: func(c *Call) error {
 		return c.edit(ScrollbackOf(c.Pane.Terminal))
-	}})
+	}}}
 }
 
 // Edit is edit-scrollback for a text that the caller has, such as that of copy mode.

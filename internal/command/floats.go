@@ -16,26 +16,26 @@ var (
 	boxPlaceArg  = declare(Param{Name: "at", Value: "X,Y", Help: "put its top left corner at X,Y, in cells or percentages (default: centred)"}, parseBoxPlace)
 )
 
-func init() {
+func floatActions() []Action {
 	box := []Param{boxSizeArg.Param, boxPlaceArg.Param}
 	start := []Param{boxSizeArg.Param, boxPlaceArg.Param, cwdArg.Param, envArg.Param, commandArg.Param}
-	register(
-		Action{
+	return []Action{
+		{
 			Name: "toggle-float", Help: "show or hide a float", Section: Floats, Keys: "f",
 			Params: append([]Param{floatNameArg.Param}, start...), Run: toggleFloat,
 		},
-		Action{
+		{
 			Name: "popup", Help: "a pane until it exits", Section: Floats, Tmux: []string{"display-popup"},
 			Params: start, GivesExitCode: true, Run: popup,
 		},
-		Action{
+		{
 			Name: "float-pane", Help: "float or tile a pane", Section: Floats, Keys: "@",
 			Params: append([]Param{floatNameArg.Param}, box...), Run: floatPane,
 		},
-		Action{Name: "place-float", Help: "set a float's frame", Section: Floats, Params: box, Run: placeFloat},
+		{Name: "place-float", Help: "set a float's frame", Section: Floats, Params: box, Run: placeFloat},
 		moveFloat("left", layout.Left, resizeColumns), moveFloat("right", layout.Right, resizeColumns),
 		moveFloat("up", layout.Up, resizeRows), moveFloat("down", layout.Down, resizeRows),
-	)
+	}
 }
 
 func parseBoxSize(text string) ([2]layout.Length, error) {

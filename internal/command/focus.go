@@ -5,18 +5,18 @@ import (
 	"berth/keymap"
 )
 
-func init() {
+func focusActions() []Action {
 	destination := targetArg.Param
 	destination.Form, destination.Help = Positional, "where to go, in place of --target"
-	register(
-		Action{ID: keymap.FocusLeft, Run: focusToward(layout.Left)},
-		Action{ID: keymap.FocusRight, Run: focusToward(layout.Right)},
-		Action{ID: keymap.FocusUp, Run: focusToward(layout.Up)},
-		Action{ID: keymap.FocusDown, Run: focusToward(layout.Down)},
-		Action{ID: keymap.NextPane, Run: func(c *Call) error { return c.goTo(c.Workspace.PaneBeside(c.id(), 1)) }},
-		Action{ID: keymap.LastPane, Run: func(c *Call) error { return c.goTo(c.Workspace.LastPane(c.id())) }},
-		Action{Name: "focus", Help: "go to a target", Section: General, Params: []Param{destination}, Run: focus},
-	)
+	return []Action{
+		{ID: keymap.FocusLeft, Run: focusToward(layout.Left)},
+		{ID: keymap.FocusRight, Run: focusToward(layout.Right)},
+		{ID: keymap.FocusUp, Run: focusToward(layout.Up)},
+		{ID: keymap.FocusDown, Run: focusToward(layout.Down)},
+		{ID: keymap.NextPane, Run: func(c *Call) error { return c.goTo(c.Workspace.PaneBeside(c.id(), 1)) }},
+		{ID: keymap.LastPane, Run: func(c *Call) error { return c.goTo(c.Workspace.LastPane(c.id())) }},
+		{Name: "focus", Help: "go to a target", Section: General, Params: []Param{destination}, Run: focus},
+	}
 }
 
 func focusToward(d layout.Direction) func(*Call) error {

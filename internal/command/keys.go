@@ -16,17 +16,17 @@ var (
 	textArg = declare(Param{Name: "text", Form: Words, Value: "TEXT...", Help: "what to say"}, parseMessage)
 )
 
-func init() {
-	register(
-		Action{
+func keyActions() []Action {
+	return []Action{
+		{
 			Name: "send-keys", Help: "press keys in the pane", Section: Panes, Tmux: []string{"send-keys"},
 			Params: []Param{keysArg.Param}, Run: sendKeys,
 		},
-		Action{
+		{
 			Name: "notify", Help: "show a message", Section: General, Tmux: []string{"display-message"},
 			Params: []Param{textArg.Param}, Run: notify,
 		},
-	)
+	}
 }
 
 // ParseKey reads a key that is to be sent to a program.

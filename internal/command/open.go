@@ -20,13 +20,13 @@ var (
 	beforeArg = declare(Param{Name: "before", Form: Switch, Help: "put the new pane on the left, or above"}, parseSwitch)
 )
 
-func init() {
+func openActions() []Action {
 	split := append([]Param{sizeArg.Param, beforeArg.Param, wholeEdgeArg.Param}, newTabParams()...)
-	register(
-		Action{ID: keymap.NewTab, Params: newTabParams(), WorksWithoutTabs: true, Run: newTab},
-		Action{ID: keymap.SplitRight, Params: split, Run: splitInto(layout.Columns)},
-		Action{ID: keymap.SplitDown, Params: split, Run: splitInto(layout.Rows)},
-	)
+	return []Action{
+		{ID: keymap.NewTab, Params: newTabParams(), WorksWithoutTabs: true, Run: newTab},
+		{ID: keymap.SplitRight, Params: split, Run: splitInto(layout.Columns)},
+		{ID: keymap.SplitDown, Params: split, Run: splitInto(layout.Rows)},
+	}
 }
 
 func newTabParams() []Param {

@@ -19,35 +19,35 @@ var (
 	syncArg      = declare(Param{Name: "state", Form: Positional, Value: SwitchValue, Help: "set it, whatever it was"}, parseOnOff)
 )
 
-func init() {
-	register(
-		Action{
+func paneActions() []Action {
+	return []Action{
+		{
 			Name: "next-layout", Help: "next layout", Section: Panes, Keys: "space", Tmux: []string{"previous-layout"},
 			Params: []Param{backArg.Param, mainArg.Param}, Run: nextLayout,
 		},
-		Action{Name: "layout", Help: "choose a layout", Section: Panes, Tmux: []string{"select-layout"}, Params: []Param{layoutArg.Param, mainArg.Param}, Run: setLayout},
-		Action{
+		{Name: "layout", Help: "choose a layout", Section: Panes, Tmux: []string{"select-layout"}, Params: []Param{layoutArg.Param, mainArg.Param}, Run: setLayout},
+		{
 			Name: "rotate", Help: "rotate panes", Section: Panes, Keys: "ctrl+o", Tmux: []string{"rotate-window"}, Params: []Param{backArg.Param},
 			Run: func(c *Call) error { return c.Workspace.Rotate(c.id(), -c.step()) }, // the second pane becomes the first, as in tmux
 		},
-		Action{
+		{
 			Name: "join-pane", Help: "move pane beside another", Section: Panes, Tmux: []string{"move-pane"},
 			Params: []Param{besideArg.Param, downArg.Param, beforeArg.Param, wholeEdgeArg.Param, sizeArg.Param}, Run: joinPane,
 		},
-		Action{Name: "rename-pane", Help: "rename pane", Section: Panes, Tmux: []string{"select-pane -T"}, Params: []Param{paneNameArg.Param}, Run: renamePane},
-		Action{
+		{Name: "rename-pane", Help: "rename pane", Section: Panes, Tmux: []string{"select-pane -T"}, Params: []Param{paneNameArg.Param}, Run: renamePane},
+		{
 			Name: "pane-numbers", Help: "go to a pane by number", Section: Panes, Keys: "q", Tmux: []string{"display-panes"}, NeedsClient: true,
 			Run: func(c *Call) error {
 				c.Screen.OpenPaneNumbers()
 				return nil
 			},
 		},
-		Action{
+		{
 			Name: "toggle-sync", Help: "type in all panes", Section: Panes, Params: []Param{syncArg.Param}, Run: toggleSync,
 			Tmux: []string{"setw synchronize-panes", "set synchronize-panes", "set-window-option synchronize-panes"},
 		},
-		Action{Name: "clear-history", Help: "clear scrollback", Section: Scrollback, Tmux: []string{"clearhist"}, Run: clearHistory},
-	)
+		{Name: "clear-history", Help: "clear scrollback", Section: Scrollback, Tmux: []string{"clearhist"}, Run: clearHistory},
+	}
 }
 
 func parseLayout(text string) (layout.Preset, error) {

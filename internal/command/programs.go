@@ -21,11 +21,11 @@ var (
 	againArg   = declare(Param{Name: "cwd", Value: DirValue, Help: "start in DIR (default: where it started before)"}, parseText)
 )
 
-func init() {
-	register(Action{
+func programActions() []Action {
+	return []Action{{
 		Name: "respawn", Help: "start its program again", Section: Panes, Keys: "R", Tmux: []string{"respawn-pane", "respawn-window"},
 		Params: []Param{forceArg.Param, shellArg.Param, againArg.Param, commandArg.Param}, Run: respawn,
-	})
+	}}
 }
 
 // parseCommand reads words that are quoted as for a shell.

@@ -24,22 +24,22 @@ func parseCopyAction(text string) (keymap.CopyAction, error) {
 	return 0, fmt.Errorf("%q is not an action of copy mode", text)
 }
 
-func init() {
-	register(
-		Action{
+func scrollbackActions() []Action {
+	return []Action{
+		{
 			ID: keymap.CopyMode, NeedsClient: true, Params: []Param{copyActionArg.Param},
 			Run: func(c *Call) error { return inCopyMode(copyActionArg.in(c))(c) },
 		},
-		Action{ID: keymap.ScrollUp, NeedsClient: true, Run: inCopyMode(keymap.CopyPageUp)},
-		Action{ID: keymap.Search, NeedsClient: true, Run: inCopyMode(keymap.CopySearchBackward)},
-		Action{ID: keymap.Paste, Run: paste},
-		Action{ID: keymap.CopyOutput, Run: copyOutput},
-		Action{Name: "copy-by-label", Help: "copy by label", Section: Scrollback, Keys: "F", NeedsClient: true, Run: inCopyMode(keymap.CopyLabel)},
-		Action{
+		{ID: keymap.ScrollUp, NeedsClient: true, Run: inCopyMode(keymap.CopyPageUp)},
+		{ID: keymap.Search, NeedsClient: true, Run: inCopyMode(keymap.CopySearchBackward)},
+		{ID: keymap.Paste, Run: paste},
+		{ID: keymap.CopyOutput, Run: copyOutput},
+		{Name: "copy-by-label", Help: "copy by label", Section: Scrollback, Keys: "F", NeedsClient: true, Run: inCopyMode(keymap.CopyLabel)},
+		{
 			Name: "copies", Help: "earlier copies", Section: Scrollback, Keys: "#", Tmux: []string{"choose-buffer", "list-buffers"},
 			NeedsClient: true, Run: openCopies,
 		},
-	)
+	}
 }
 
 // ScrollbackOf returns a terminal's screen and history as they are now.

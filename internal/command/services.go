@@ -11,11 +11,11 @@ import (
 
 var serviceArg = declare(Param{Name: "service", Form: Positional, Value: ServiceValue, Help: "a service of the target's project; default: the one in the target"}, parseText)
 
-func init() {
-	register(Action{
+func serviceActions() []Action {
+	return []Action{{
 		Name: "restart-service", Help: "restart service", Section: Sessions, Keys: "ctrl+r",
 		Params: []Param{serviceArg.Param}, Run: restartService,
-	})
+	}}
 }
 
 // restartService does not wait: the sidebar and the service's tab show how it goes.

@@ -15,28 +15,28 @@ var (
 	toNewArg       = declare(Param{Name: "new", Form: Switch, Help: "make the session if there is none of that name"}, parseSwitch)
 )
 
-func init() {
-	register(
-		Action{
+func sessionActions() []Action {
+	return []Action{
+		{
 			Name: "new-session", Help: "new session", Section: Sessions, Keys: "C", Tmux: []string{"new-session", "new"},
 			Params: append([]Param{sessionNameArg.Param}, newTabParams()...), WorksWithoutTabs: true, Run: newSession,
 		},
-		Action{Name: "next-session", Help: "next session", Section: Sessions, Keys: ")", Tmux: []string{"switch-client -n"}, Run: stepSession(1)},
-		Action{Name: "previous-session", Help: "previous session", Section: Sessions, Keys: "(", Tmux: []string{"switch-client -p"}, Run: stepSession(-1)},
-		Action{
+		{Name: "next-session", Help: "next session", Section: Sessions, Keys: ")", Tmux: []string{"switch-client -n"}, Run: stepSession(1)},
+		{Name: "previous-session", Help: "previous session", Section: Sessions, Keys: "(", Tmux: []string{"switch-client -p"}, Run: stepSession(-1)},
+		{
 			Name: "last-session", Help: "last used session", Section: Sessions, Keys: "tab", Tmux: []string{"switch-client -l"},
 			Run: func(c *Call) error { return c.goTo(c.Workspace.LastSession(c.id(), c.Client)) },
 		},
-		Action{
+		{
 			Name: "rename-session", Help: "rename session", Section: Sessions, Keys: "$", Tmux: []string{"rename-session"},
 			Params: []Param{sessionNameArg.Param}, Run: renameSession,
 		},
-		Action{
+		{
 			Name: "move-tab", Help: "move tab to a session", Section: Sessions, Keys: ".", Tmux: []string{"move-window"},
 			Params: []Param{toSessionArg.Param, toNewArg.Param}, Run: moveTab,
 		},
-		Action{Name: "close-session", Help: "close session", Section: Sessions, Tmux: []string{"kill-session"}, Run: closeSession},
-	)
+		{Name: "close-session", Help: "close session", Section: Sessions, Tmux: []string{"kill-session"}, Run: closeSession},
+	}
 }
 
 // ParseSessionName refuses what no session can be called.

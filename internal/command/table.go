@@ -1,6 +1,6 @@
 // Package command owns the table of actions: each has a name, typed arguments, help and one
 // function. Keys, the palette and the command line all go through it, and help, completion and the
-// manual come from it. To add an action, register it in a file of this package.
+// manual come from it. To add an action, declare it in a file of this package.
 package command
 
 import (
@@ -53,25 +53,27 @@ type Action struct {
 	Run           func(*Call) error
 }
 
-// registered is filled before main starts, by each file of actions.
-var registered []Action
-
-func register(actions ...Action) { registered = append(registered, actions...) }
+// declared gathers the actions of each file. Help lists those without an ID in this order.
+func declared() []Action {
+	return slices.Concat(
+		arrangeActions(), chromeActions(), clientActions(), closeActions(), editorActions(), floatActions(),
+		focusActions(), keyActions(), openActions(), paneActions(), programActions(), scrollbackActions(),
+		serviceActions(), sessionActions(), tabActions(), worktreeActions(),
+	)
+}
 
 var table = sync.OnceValue(func() []*Action {
 	var all []*Action
+	actions := declared()
 	for _, entry := range keymap.Default().Entries() {
-		a := Action{ID: entry.Action}
-		if i := slices.IndexFunc(registered, func(r Action) bool { return r.ID == entry.Action }); i >= 0 {
-			a = registered[i]
-		}
+		a := &actions[slices.IndexFunc(actions, func(a Action) bool { return a.ID == entry.Action })]
 		a.Name, a.Help, a.Section, a.Repeats = a.ID.String(), entry.Help, Section(entry.Section), a.ID.Repeats()
 		a.Tmux = a.ID.TmuxCommands()
-		all = append(all, &a)
+		all = append(all, a)
 	}
-	for _, a := range registered {
-		if a.ID == 0 {
-			all = append(all, &a)
+	for i := range actions {
+		if actions[i].ID == 0 {
+			all = append(all, &actions[i])
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *Action) int {
@@ -114,7 +116,7 @@ func (a *Action) Binding() keymap.Binding {
 // DefaultKeys returns a new map with the default keys of every action.
 func DefaultKeys() *keymap.Map {
 	keys := keymap.Default()
-	for _, a := range registered {
+	for _, a := range declared() {
 		for text := range strings.FieldsSeq(a.Keys) {
 			key, err := keymap.ParseKey(text)
 			if err != nil {

@@ -23,7 +23,7 @@ func TestEveryActionHasAFunctionHelpAndANameOfItsOwn(t *testing.T) {
 			assert.NotNil(t, p.check, "%s %s is not from declare", a, p)
 		}
 	}
-	assert.Len(t, registered, len(Actions()), "an action is registered twice")
+	assert.Len(t, declared(), len(Actions()), "an action is declared twice")
 }
 
 func TestNoDefaultKeyIsBoundTwice(t *testing.T) {

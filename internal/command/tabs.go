@@ -11,24 +11,25 @@ var tabNameArg = declare(Param{Name: "name", Form: Positional, Value: "NAME", He
 
 var tabNumberArg = declare(Param{Name: "number", Form: Positional, Value: "NUMBER", Help: "the tab's number in its session"}, parseTabNumber)
 
-func init() {
-	register(
-		Action{Name: "tab-10", Help: "go to tab 10", Section: Tabs, Keys: "0", Run: func(c *Call) error { return c.goToTab(10) }},
-		Action{
+func tabActions() []Action {
+	all := []Action{
+		{Name: "tab-10", Help: "go to tab 10", Section: Tabs, Keys: "0", Run: func(c *Call) error { return c.goToTab(10) }},
+		{
 			Name: "go-to-tab", Help: "go to a tab by number", Section: Tabs, Keys: "'", Params: []Param{tabNumberArg.Param},
 			Run: func(c *Call) error { return orAsk(c, tabNumberArg, "Go to tab number", "", c.goToTab) },
 		},
-		Action{ID: keymap.NextTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), 1)) }},
-		Action{ID: keymap.PreviousTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), -1)) }},
-		Action{ID: keymap.LastTab, Run: func(c *Call) error { return c.goTo(c.Workspace.LastTab(c.id(), c.Client)) }},
-		Action{ID: keymap.NextAttention, Run: func(c *Call) error { return c.goTo(c.Workspace.NextAttention(c.id())) }},
-		Action{ID: keymap.RenameTab, Params: []Param{tabNameArg.Param}, Run: renameTab},
-		Action{ID: keymap.MoveTabLeft, Run: func(c *Call) error { return c.Workspace.MoveTab(c.id(), -1) }},
-		Action{ID: keymap.MoveTabRight, Run: func(c *Call) error { return c.Workspace.MoveTab(c.id(), 1) }},
-	)
-	for id := keymap.Tab1; id <= keymap.Tab9; id++ {
-		register(Action{ID: id, Run: func(c *Call) error { return c.goToTab(int(id-keymap.Tab1) + 1) }})
+		{ID: keymap.NextTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), 1)) }},
+		{ID: keymap.PreviousTab, Run: func(c *Call) error { return c.goTo(c.Workspace.TabBeside(c.id(), -1)) }},
+		{ID: keymap.LastTab, Run: func(c *Call) error { return c.goTo(c.Workspace.LastTab(c.id(), c.Client)) }},
+		{ID: keymap.NextAttention, Run: func(c *Call) error { return c.goTo(c.Workspace.NextAttention(c.id())) }},
+		{ID: keymap.RenameTab, Params: []Param{tabNameArg.Param}, Run: renameTab},
+		{ID: keymap.MoveTabLeft, Run: func(c *Call) error { return c.Workspace.MoveTab(c.id(), -1) }},
+		{ID: keymap.MoveTabRight, Run: func(c *Call) error { return c.Workspace.MoveTab(c.id(), 1) }},
 	}
+	for id := keymap.Tab1; id <= keymap.Tab9; id++ {
+		all = append(all, Action{ID: id, Run: func(c *Call) error { return c.goToTab(int(id-keymap.Tab1) + 1) }})
+	}
+	return all
 }
 
 func parseTabNumber(text string) (int, error) {

@@ -16,11 +16,11 @@ import (
 
 var branchArg = declare(Param{Name: "branch", Form: Positional, Value: BranchValue, Help: "the branch, which is made if there is none"}, parseText)
 
-func init() {
-	register(Action{
+func worktreeActions() []Action {
+	return []Action{{
 		Name: "new-worktree", Help: "new git work tree", Section: Sessions, Keys: "W",
 		Params: []Param{branchArg.Param, cwdArg.Param, showArg.Param}, Run: newWorktree,
-	})
+	}}
 }
 
 // newWorktree has a tab run `berth worktree add`, which shows the setup and stays if that fails.
