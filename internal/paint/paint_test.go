@@ -82,10 +82,7 @@ func replay(t *testing.T, seed uint64, kind vt.Kind, words []string) {
 			programs[rng.IntN(3)/2].print(randomOutput(rng, size, words))
 		}
 		sent := out.take()
-		want, got := compose(scene, size), out.cells()
-		for y := range want {
-			require.Equal(t, want[y], got[y], "seed %d, step %d, row %d\nwant %q\n got %q\nsent %q", seed, step, y, textOf(want[y]), textOf(got[y]), sent)
-		}
+		requireCells(t, compose(scene, size), out.cells(), seed, step, sent)
 		cursor, shown := painter.stage.cursor(), out.screen.Cursor()
 		if cursor.Visible && cursor.Y < size.Rows {
 			require.Equal(t, cursor, shown, "seed %d, step %d: sent %q", seed, step, sent)

@@ -23,14 +23,18 @@ import (
 type pictureRig struct {
 	rig
 	store *picture.Store
+	// rendered keeps each placement's pixels from one look to the next.
+	rendered map[picture.Placement]*image.NRGBA
 }
 
 func forProtocols(t *testing.T, test func(t *testing.T, r pictureRig), protocols ...picture.Protocol) {
 	t.Helper()
+	t.Parallel()
 	for _, protocol := range protocols {
 		t.Run(fmt.Sprint(protocol), func(t *testing.T) {
+			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
-				r := pictureRig{store: picture.NewStore(picture.TerminalBytes, picture.ServerBytes)}
+				r := pictureRig{store: picture.NewStore(picture.TerminalBytes, picture.ServerBytes), rendered: map[picture.Placement]*image.NRGBA{}}
 				size := vt.Size{Cols: 30, Rows: 10}
 				r.outer = &outer{screen: vt.New(vt.Options{Size: size, Pictures: r.store})}
 				r.program = &program{screen: vt.New(vt.Options{Size: vt.Size{Cols: 30, Rows: 9}, Pictures: r.store})}
@@ -47,18 +51,17 @@ func forProtocols(t *testing.T, test func(t *testing.T, r pictureRig), protocols
 
 // looks returns each cell's text, or the colour that a picture gives its top left corner.
 func (r pictureRig) looks(grid [][]vt.Cell) (rows []string) {
-	rendered := map[picture.Placement]*image.NRGBA{}
 	for _, row := range grid {
 		var line strings.Builder
 		for _, c := range row {
 			if p, ok := r.store.Placement(c.Tile.Handle()); ok {
-				if rendered[p] == nil {
-					rendered[p] = p.Render(image.Rectangle{Max: p.Cells}, p.Cell)
+				if r.rendered[p] == nil {
+					r.rendered[p] = p.Render(image.Rectangle{Max: p.Cells}, p.Cell)
 				}
 				at := picture.Times(c.Tile.At(), p.Cell)
-				c.Text = fmt.Sprint(rendered[p].NRGBAAt(at.X, at.Y))
+				c.Text = fmt.Sprint(r.rendered[p].NRGBAAt(at.X, at.Y))
 			}
-			fmt.Fprintf(&line, "%s|", c.Text)
+			line.WriteString(c.Text + "|")
 		}
 		rows = append(rows, line.String())
 	}

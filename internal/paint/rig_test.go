@@ -1,11 +1,15 @@
 package paint
 
 import (
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"berth/internal/vt"
 )
@@ -105,6 +109,15 @@ func (o *outer) cells() [][]vt.Cell {
 }
 
 func (o *outer) row(y int) string { return textOf(o.cells()[y]) }
+
+// requireCells compares by reflection, which is slow, only the rows that == does not find equal.
+func requireCells(t *testing.T, want, got [][]vt.Cell, seed uint64, step int, sent string) {
+	for y := range want {
+		if !slices.Equal(want[y], got[y]) && !reflect.DeepEqual(want[y], got[y]) {
+			require.Equal(t, want[y], got[y], "seed %d, step %d, row %d\nwant %q\n got %q\nsent %q", seed, step, y, textOf(want[y]), textOf(got[y]), sent)
+		}
+	}
+}
 
 func textOf(row []vt.Cell) string {
 	var b strings.Builder

@@ -77,7 +77,7 @@ func TestPanesThatScrollSideBySideStayRight(t *testing.T) {
 				panes[rng.IntN(len(panes))].print(output)
 				sent := r.outer.take()
 				betweenMargins += strings.Count(sent, "\x1b[?69h")
-				require.Equal(t, compose(scene, r.size), r.outer.cells(), "seed %d, step %d: sent %q", seed, step, sent)
+				requireCells(t, compose(scene, r.size), r.outer.cells(), seed, step, sent)
 			}
 		})
 	}
