@@ -90,13 +90,13 @@ func (p *prefixMode) view(th *theme, area rect) picture {
 	if !p.hinting {
 		return picture{}
 	}
-	entries := fold(command.Entries(p.keys))
-	lines, fits := flow(prefixHints(entries), area)
+	entries := slices.DeleteFunc(fold(command.Entries(p.keys)), func(e foldedEntry) bool { return len(e.prefixed) == 0 || rare(e.Entry) })
+	lines, fits := flow(entries, area)
 	// A small screen gives up the last ones first.
 	for i := len(entries) - 1; i >= 0 && !fits; i-- {
-		if !essential(entries[i].Action) && entries[i].Do != "toggle-sidebar" {
+		if !essential(entries[i].Entry) {
 			entries = slices.Delete(entries, i, i+1)
-			lines, fits = flow(prefixHints(entries), area)
+			lines, fits = flow(entries, area)
 		}
 	}
 	box := panel{at: float(area, widest(lines), len(lines)), title: text(strong, p.keys.Prefix().String())}
@@ -109,11 +109,11 @@ func (p *prefixMode) view(th *theme, area rect) picture {
 }
 
 // essential picks what even the smallest screen offers.
-func essential(action keymap.Action) bool {
-	return slices.Contains([]keymap.Action{
+func essential(entry keymap.Entry) bool {
+	return entry.Do == "toggle-sidebar" || slices.Contains([]keymap.Action{
 		keymap.NewTab, keymap.NextTab, keymap.SplitRight, keymap.SplitDown, keymap.ClosePane, keymap.Zoom,
 		keymap.CopyMode, keymap.Switcher, keymap.Palette, keymap.Detach,
-	}, action)
+	}, entry.Action)
 }
 
 // rare picks what is left to the full list of keys.
@@ -122,20 +122,14 @@ func rare(entry keymap.Entry) bool {
 		slices.Contains([]string{"rotate", "respawn", "float-pane"}, entry.Do) || strings.HasPrefix(entry.Do, "move-float-")
 }
 
-func prefixHints(entries []foldedEntry) []keyHelp {
-	var hints []keyHelp
-	for _, entry := range entries {
-		if len(entry.prefixed) > 0 && !rare(entry.Entry) {
-			hints = append(hints, keyHelp{entry.prefixed[0], entry.Help})
-		}
-	}
-	return hints
-}
-
-// flow sets hints in as many columns as the area's width holds, and reports whether all of them
+// flow sets entries in as many columns as the area's width holds, and reports whether all of them
 // fit its height.
-func flow(hints []keyHelp, area rect) (lines []line, fits bool) {
+func flow(entries []foldedEntry, area rect) (lines []line, fits bool) {
 	const mostColumns = 5
+	hints := make([]keyHelp, len(entries))
+	for i, entry := range entries {
+		hints[i] = keyHelp{entry.prefixed[0], entry.Help}
+	}
 	for count := mostColumns; count >= 1; count-- {
 		var columns [][]line
 		for chunk := range slices.Chunk(hints, max((len(hints)+count-1)/count, 1)) {

@@ -6,6 +6,7 @@ package columns
 
 import (
 	"iter"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,6 +38,9 @@ func isSyllable(cluster string) bool {
 
 // Width returns how many columns a text takes.
 func Width(text string) (total int) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return len(text)
+	}
 	for _, width := range clusters(text) {
 		total += width
 	}
