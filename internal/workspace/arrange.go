@@ -9,25 +9,7 @@ import (
 	"berth/terminals"
 )
 
-func wrap(i, n int) int { return (i%n + n) % n }
-
 func onlyOnePane() error { return Refuse(fault.Unsupported, "this tab has only one pane") }
-
-// RenameTab names a pane's tab. With no name it takes the title of its oldest pane.
-func (w *Workspace) RenameTab(id terminals.ID, name string) error {
-	return w.edit(id, func(p *pane) error {
-		p.tab.name = name
-		return nil
-	})
-}
-
-// MoveTab moves a pane's tab so many places to the right, as far as the ends.
-func (w *Workspace) MoveTab(id terminals.ID, step int) error {
-	return w.edit(id, func(p *pane) error {
-		w.putTab(p.tab, p.tab.session, p.tab.index+step)
-		return nil
-	})
-}
 
 // rearrange changes the layout of a pane's tab. The panes whose size that changes give up any that
 // a request had asked for.
@@ -83,22 +65,6 @@ func (w *Workspace) Zoom(id terminals.ID) error {
 	})
 }
 
-// Swap exchanges a pane with the one so many places on. The focus stays with its terminal.
-func (w *Workspace) Swap(id terminals.ID, step int) error {
-	return w.rearrange(id, func(p *pane, t *tab) error {
-		if p.layer != Tiled {
-			return notTiled()
-		}
-		if t.tree.Single() {
-			return onlyOnePane()
-		}
-		ids := t.tree.Panes()
-		t.tree.Swap(id, ids[wrap(slices.Index(ids, id)+step, len(ids))])
-		t.zoomed = false
-		return nil
-	})
-}
-
 // Even shares a pane's tab evenly among its panes.
 func (w *Workspace) Even(id terminals.ID) error {
 	return w.rearrange(id, func(_ *pane, t *tab) error {
@@ -108,43 +74,71 @@ func (w *Workspace) Even(id terminals.ID) error {
 	})
 }
 
-// BreakOut moves a pane to a tab of its own, of the same size. The focus stays with its terminal.
-func (w *Workspace) BreakOut(id terminals.ID) error {
-	return w.rearrange(id, func(p *pane, t *tab) error {
-		if t.tree.Single() && p.layer == Tiled {
+// Rotate moves each tiled pane of a tab so many places on. The focus stays with its terminal.
+func (w *Workspace) Rotate(id terminals.ID, steps int) error {
+	return w.rearrange(id, func(_ *pane, t *tab) error {
+		if t.tree.Single() {
 			return onlyOnePane()
 		}
-		w.takeOut(p)
-		w.newTab(t.session, p, t.area)
-		for _, c := range w.clients {
-			if c.focus == p {
-				c.noteVisit()
-			}
-		}
-		return nil
-	})
-}
-
-// MoveBorder moves the border after a pane, or the one before it if it is the last. Of a float it
-// moves the right or the lower edge.
-func (w *Workspace) MoveBorder(id terminals.ID, d layout.Direction, cells int) error {
-	return w.rearrange(id, func(p *pane, t *tab) error {
-		if p.layer != Tiled {
-			p.float = float{place: layout.FloatAt(t.area, p.frame(t.area).Stretched(d, cells))}
-			return nil
-		}
-		if !t.tree.MoveBorder(t.tiles(t.area), id, d, cells) {
-			return Refuse(fault.Unsupported, "this pane has no border that moves that way")
-		}
+		t.tree.Rotate(steps)
 		t.zoomed = false
 		return nil
 	})
 }
 
-// DragBorder moves a border of a pane's tab, from an earlier View, to a cell if it is still there.
-func (w *Workspace) DragBorder(id terminals.ID, border layout.Border, x, y int) {
-	_ = w.rearrange(id, func(_ *pane, t *tab) error { // a drag may outlast its pane
-		t.tree.DragBorder(t.tiles(t.area), border, x, y)
+// Arrange gives a pane's tab a layout. main is the first pane's size where that has one, or zero for the default.
+func (w *Workspace) Arrange(id terminals.ID, preset layout.Preset, main layout.Length) error {
+	return w.rearrange(id, func(_ *pane, t *tab) error {
+		if !t.arrange(preset, main) {
+			return Refuse(fault.Limit, "this tab has no room for the layout %s", preset)
+		}
 		return nil
 	})
+}
+
+// StepLayout gives a pane's tab the next layout that it has room for, or with -1 the one before.
+func (w *Workspace) StepLayout(id terminals.ID, step int, main layout.Length) (preset layout.Preset, _ error) {
+	err := w.rearrange(id, func(_ *pane, t *tab) error {
+		if t.tree.Single() {
+			return onlyOnePane()
+		}
+		preset = t.preset
+		for range layout.PresetNames() {
+			if preset = preset.Next(step); t.arrange(preset, main) {
+				return nil
+			}
+		}
+		return Refuse(fault.Limit, "this tab has no room for any layout")
+	})
+	return preset, err
+}
+
+// SetLayout divides a pane's tab as a tree says, which has each of the tab's panes once.
+func (w *Workspace) SetLayout(id terminals.ID, saved layout.Saved) error {
+	return w.rearrange(id, func(_ *pane, t *tab) error {
+		unplaced := t.tree.Panes()
+		tree := layout.Restore(saved, func(pane terminals.ID) bool {
+			found := slices.Contains(unplaced, pane)
+			unplaced = without(unplaced, pane)
+			return found
+		})
+		if len(unplaced) > 0 {
+			return Refuse(fault.Unsupported, "the layout has no place for %s", unplaced[0])
+		}
+		if !tree.Fits(t.tiles(t.area)) {
+			return Refuse(fault.Limit, "no room for that layout")
+		}
+		t.tree, t.zoomed = tree, false
+		return nil
+	})
+}
+
+// The rest of this file needs mu held.
+
+func (t *tab) arrange(preset layout.Preset, main layout.Length) bool {
+	if !t.tree.Arrange(t.tiles(t.area), preset, main) {
+		return false
+	}
+	t.preset, t.zoomed = preset, false
+	return true
 }

@@ -39,9 +39,9 @@ type Change struct {
 func (w *Workspace) Observe(f func(Change)) (cancel func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	before := w.census()
+	before := w.inventory()
 	return w.listen(func() {
-		now := w.census()
+		now := w.inventory()
 		for _, change := range now.since(before) {
 			f(change)
 		}
@@ -49,17 +49,17 @@ func (w *Workspace) Observe(f func(Change)) (cancel func()) {
 	})
 }
 
-// A census holds the Change that would introduce each session, tab and client.
-type census map[subject]Change
+// An inventory holds the Change that would announce each session, tab and client.
+type inventory map[subject]Change
 
 type subject struct {
-	introduction ChangeKind
+	opening ChangeKind
 	id           uint64
 }
 
-// census needs mu held.
-func (w *Workspace) census() census {
-	all := make(census, len(w.sessions)+len(w.panes)+len(w.clients))
+// inventory needs mu held.
+func (w *Workspace) inventory() inventory {
+	all := make(inventory, len(w.sessions)+len(w.panes)+len(w.clients))
 	for _, s := range w.sessions {
 		all[subject{SessionOpened, uint64(s.id)}] = Change{Kind: SessionOpened, Target: Target{Session: s.id}, Name: s.name}
 		for _, t := range s.tabs {
@@ -76,7 +76,7 @@ func (w *Workspace) census() census {
 	return all
 }
 
-func (now census) since(before census) (changes []Change) {
+func (now inventory) since(before inventory) (changes []Change) {
 	if maps.Equal(now, before) {
 		return nil
 	}

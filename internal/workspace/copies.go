@@ -38,5 +38,19 @@ func (w *Workspace) SetBuffer(text string) {
 func (w *Workspace) ForgetCopy(text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.copies = slices.DeleteFunc(w.copies, func(other string) bool { return other == text })
+	w.copies = without(w.copies, text)
+}
+
+// SetClipboard gives text to the clipboard of the client used last, as a program's OSC 52 would.
+func (w *Workspace) SetClipboard(text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.setClipboard(text)
+}
+
+// setClipboard needs mu held.
+func (w *Workspace) setClipboard(text string) {
+	if c := w.latest(anyClient); c != nil {
+		c.alert(Alert{Kind: Clipboard, Text: text})
+	}
 }

@@ -123,9 +123,7 @@ func (w *Workspace) signal(p *pane, event vt.Event) {
 	case vt.Notification:
 		w.notify(p, Alert{Kind: Notified, Title: event.Title, Text: event.Text})
 	case vt.Clipboard:
-		if client := w.latest(anyClient); client != nil {
-			client.alert(Alert{Kind: Clipboard, Text: event.Text})
-		}
+		w.setClipboard(event.Text)
 	default:
 	}
 }

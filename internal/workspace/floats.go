@@ -204,17 +204,17 @@ func (w *Workspace) refocus(t *tab) {
 
 // releaseFloats sees to the floats of a tab that is losing its last tiled pane. One that is shown takes
 // that pane's place, and is returned. So does a hidden one, unless the session has another tab for it.
-func (w *Workspace) releaseFloats(t *tab) (heir *pane) {
+func (w *Workspace) releaseFloats(t *tab) (successor *pane) {
 	for _, p := range t.floats {
-		if heir == nil || heir.layer == HiddenFloat || p.layer != HiddenFloat {
-			heir = p
+		if successor == nil || successor.layer == HiddenFloat || p.layer != HiddenFloat {
+			successor = p
 		}
 	}
-	if heir == nil || heir.layer == HiddenFloat && w.leaveHidden(t) {
+	if successor == nil || successor.layer == HiddenFloat && w.leaveHidden(t) {
 		return nil
 	}
-	t.floats, heir.layer = without(t.floats, heir), Tiled
-	return heir
+	t.floats, successor.layer = without(t.floats, successor), Tiled
+	return successor
 }
 
 // leaveHidden passes a tab's hidden floats on to another tab of its session, and reports whether there is one.

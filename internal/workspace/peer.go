@@ -35,12 +35,3 @@ func (w *Workspace) InCopyMode(id terminals.ID) bool {
 	defer w.mu.Unlock()
 	return slices.ContainsFunc(w.clients, func(c *Client) bool { return slices.Contains(c.copying, id) })
 }
-
-// SetClipboard gives text to the clipboard of the client used last, as a program's OSC 52 would.
-func (w *Workspace) SetClipboard(text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if c := w.latest(anyClient); c != nil {
-		c.alert(Alert{Kind: Clipboard, Text: text})
-	}
-}

@@ -167,13 +167,13 @@ func (w *Workspace) takeOut(p *pane) {
 	case !t.tree.Single():
 		t.tree.Remove(p.info.ID)
 	default:
-		heir := w.releaseFloats(t)
-		if heir == nil {
+		successor := w.releaseFloats(t)
+		if successor == nil {
 			w.dropTab(t)
 			t.focus = nil
 			return
 		}
-		t.tree = layout.New(heir.info.ID)
+		t.tree = layout.New(successor.info.ID)
 	}
 	if t.tiled == p {
 		t.tiled, t.zoomed = lastUsed(w.panesByID(t.tree.Panes())), false

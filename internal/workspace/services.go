@@ -14,9 +14,6 @@ type Service struct {
 func (w *Workspace) SetServices(root string, list []Service) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.services == nil {
-		w.services = map[string][]Service{}
-	}
 	w.services[root] = list
 	w.outline++
 	w.refresh()

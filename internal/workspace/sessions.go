@@ -128,21 +128,6 @@ func (w *Workspace) OpenSession(name string, spec terminals.Spec) (*terminals.Te
 	return made, nil, err
 }
 
-// RenameSession names a pane's session. The name must be free.
-func (w *Workspace) RenameSession(id terminals.ID, name string) error {
-	return w.edit(id, func(p *pane) error {
-		s := p.tab.session
-		if name == s.name {
-			return nil
-		}
-		err := w.checkFree(name)
-		if err == nil {
-			s.name = name
-		}
-		return err
-	})
-}
-
 // SessionFocus returns the pane that going to a pane's session leads to: the focus of the tab that a
 // client remembers there. For nil that is the client used last, if any.
 func (w *Workspace) SessionFocus(from terminals.ID, c *Client) (terminals.ID, error) {
@@ -163,30 +148,6 @@ func (w *Workspace) SessionBeside(from terminals.ID, c *Client, step int) (termi
 func (w *Workspace) LastSession(from terminals.ID, c *Client) (terminals.ID, error) {
 	return w.find(from, Refuse(fault.NoTerminal, "there is no other session"), func(p *pane) *pane {
 		return w.focusOutside(p.tab.session, w.clientOr(c))
-	})
-}
-
-// PutTab puts a pane's tab in the session of another pane, which may be its own, at an index or as
-// near to it as there is. The focus stays with its terminal.
-func (w *Workspace) PutTab(id, in terminals.ID, index int) error {
-	return w.edit(id, func(p *pane) error {
-		other := w.panes[in]
-		if other == nil {
-			return noTerminal(in.String())
-		}
-		w.putTab(p.tab, other.tab.session, index)
-		return nil
-	})
-}
-
-// PutTabInNewSession makes a session of a pane's tab. The focus stays with its terminal.
-func (w *Workspace) PutTabInNewSession(id terminals.ID, name, root string) error {
-	return w.edit(id, func(p *pane) error {
-		err := w.checkFree(name)
-		if err == nil {
-			w.putTab(p.tab, w.newSession(name, root), 0)
-		}
-		return err
 	})
 }
 
@@ -239,31 +200,6 @@ func (w *Workspace) dropTab(t *tab) {
 		for _, c := range w.clients {
 			delete(c.visits, s)
 		}
-	}
-}
-
-func (w *Workspace) putTab(t *tab, s *session, index int) {
-	moves := t.session != s
-	if moves {
-		w.leaveHidden(t)
-		w.dropTab(t)
-		t.session, t.used = s, 0 // it does not become the current tab there
-	}
-	s.tabs = without(s.tabs, t)
-	s.tabs = slices.Insert(s.tabs, min(max(index, 0), len(s.tabs)), t)
-	s.renumber()
-	if !moves {
-		return
-	}
-	t.renameClashingFloats()
-	for _, c := range w.clients {
-		if c.focus != nil && c.focus.tab == t {
-			c.noteVisit()
-			t.used = w.tick()
-		}
-	}
-	if last := w.panes[w.last]; last != nil && last.tab == t {
-		w.visit(last)
 	}
 }
 

@@ -87,8 +87,8 @@ func (w *Workspace) NextAttention(from terminals.ID) (terminals.ID, error) {
 		}
 		at, best := slices.Index(all, start), 0
 		for _, p := range slices.Concat(all[at+1:], all[:max(at, 0)]) {
-			if claim := p.claim(); claim > best {
-				found, best = p, claim
+			if need := p.need(); need > best {
+				found, best = p, need
 			}
 		}
 		return found
@@ -97,9 +97,9 @@ func (w *Workspace) NextAttention(from terminals.ID) (terminals.ID, error) {
 
 // The rest of this file needs mu held.
 
-// claim says how much a pane needs a person. A blocked one that someone has come to and left ranks
+// need says how much a pane needs a person. A blocked one that someone has come to and left ranks
 // below results, or two of them would keep a person from ever reaching those.
-func (p *pane) claim() int {
+func (p *pane) need() int {
 	const unseenOutput, left, result = 1, 2, 3
 	switch status := p.status(); {
 	case status.Attention && status.Report.State == vt.Blocked && p.visited.Equal(status.Report.Since):

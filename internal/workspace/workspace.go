@@ -17,9 +17,6 @@ import (
 	"berth/terminals"
 )
 
-// maxRecent is how many directories the switcher offers to open again.
-const maxRecent = 50
-
 // Workspace is safe for concurrent use. Its locks are taken in the order of its fields.
 type Workspace struct {
 	manager *terminals.Manager
@@ -85,7 +82,7 @@ func empty(options Options) *Workspace {
 	}
 	return &Workspace{
 		options: options, resize: (*terminals.Terminal).Resize,
-		panes: map[terminals.ID]*pane{}, closing: map[terminals.ID]closingPane{},
+		panes: map[terminals.ID]*pane{}, closing: map[terminals.ID]closingPane{}, services: map[string][]Service{},
 	}
 }
 
@@ -111,13 +108,6 @@ func (w *Workspace) listen(changed func()) (cancel func()) {
 		defer w.mu.Unlock()
 		w.listeners = without(w.listeners, &changed)
 	}
-}
-
-// Recent returns the local directories that terminals were opened in, the newest first.
-func (w *Workspace) Recent() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Clone(w.recent)
 }
 
 // read looks at a pane under the lock.
@@ -187,11 +177,6 @@ func (w *Workspace) refresh() {
 func (w *Workspace) tick() uint64 {
 	w.clock++
 	return w.clock
-}
-
-func (w *Workspace) remember(dir string) {
-	w.recent = slices.Insert(without(w.recent, dir), 0, dir)
-	w.recent = w.recent[:min(len(w.recent), maxRecent)]
 }
 
 func without[T comparable](list []T, item T) []T {
