@@ -41,8 +41,6 @@ func (m *Model) invokeAction(binding keymap.Binding) (opened overlay, done bool)
 	return screen.opened, err == nil
 }
 
-func (m *Model) do(action keymap.Action) overlay { return m.invoke(keymap.Binding{Action: action}) }
-
 // serve does an action that a script has asked of this client.
 func (m *Model) serve(request workspace.Request) {
 	screen := &actionScreen{m: m}
@@ -114,7 +112,7 @@ func (s *actionScreen) Confirm(title, reason string, yes func()) {
 }
 
 func (s *actionScreen) CopyMode(p workspace.Pane, first keymap.CopyAction) {
-	if frozen := s.m.freeze(p); first != 0 {
+	if frozen := s.m.freeze(p, false); first != 0 {
 		s.m.copied(p, frozen.Do(first))
 	}
 }

@@ -232,15 +232,19 @@ func (m *Model) mouseOnBar(e input.Mouse) {
 	}
 	x := e.X
 	for _, p := range m.chrome.bar.shown {
-		switch x -= p.width; {
-		case !isClick(e) || x >= 0 || x+p.width < 0:
-		case p.tab != 0:
-			if m.selectTab(p.tab - 1); p.Click != "" {
-				m.sync()
-				m.setMode(m.invoke(keymap.Binding{Do: p.Click}))
-			}
-		case p.Click != "":
-			m.setMode(m.invoke(keymap.Binding{Do: p.Click}))
+		if isClick(e) && x >= 0 && x < p.width {
+			m.clickOnBar(p)
 		}
+		x -= p.width
+	}
+}
+
+func (m *Model) clickOnBar(p piece) {
+	if p.tab != 0 {
+		m.selectTab(p.tab - 1)
+		m.sync()
+	}
+	if p.Click != "" {
+		m.setMode(m.invoke(keymap.Binding{Do: p.Click}))
 	}
 }

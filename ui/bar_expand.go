@@ -47,7 +47,7 @@ func (e *expander) expand(f barformat.Format, tab barformat.Tab, first piece) pi
 
 func barMark(status workspace.Status) barformat.StatusMark {
 	if mark := indicatorOf(status); mark != nil {
-		return barformat.StatusMark{Text: mark[0].text, Role: roleOf(mark[0].ink)}
+		return barformat.StatusMark{Text: mark[0].text, Role: inkRoles[mark[0].ink]}
 	}
 	return barformat.StatusMark{}
 }
@@ -78,9 +78,9 @@ type knownLabels struct {
 }
 
 type labelKey struct {
-	tab               workspace.Tab
-	titleWidth        int
-	current, namesake bool
+	tab                  workspace.Tab
+	titleWidth           int
+	current, sharesTitle bool
 }
 
 // mostKnownLabels is several bars' worth.
@@ -118,8 +118,8 @@ func (b *bar) labels(e *expander, titleWidth int) (base int, labels []pieces) {
 func (b *bar) label(e *expander, at, titleWidth int) pieces {
 	tab := &b.tabs[at]
 	key := labelKey{tab: *tab, titleWidth: titleWidth, current: tab.Index == b.state.focus.Index}
-	for i := 0; i < len(b.tabs) && tab.Program != "" && !key.namesake; i++ {
-		key.namesake = i != at && b.tabs[i].Title == tab.Title
+	for i := 0; i < len(b.tabs) && tab.Program != "" && !key.sharesTitle; i++ {
+		key.sharesTitle = i != at && b.tabs[i].Title == tab.Title
 	}
 	if known, ok := b.known.labels[key]; ok {
 		return known
@@ -129,7 +129,7 @@ func (b *bar) label(e *expander, at, titleWidth int) pieces {
 		first.on, titleWidth = raised, min(longTitle, max(b.state.Width/3, 1))
 	}
 	cut := func(s string, width int) string { return label(strip, barformat.Text, s, "").cut(width).String() }
-	if key.namesake {
+	if key.sharesTitle {
 		values.Detail = cut(tab.Program, titleWidth*2/3-1)
 		titleWidth -= text(muted, " "+values.Detail).width()
 	}

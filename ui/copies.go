@@ -6,7 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"berth/internal/input"
-	"berth/internal/paint"
 	"berth/internal/plain"
 	"berth/internal/workspace"
 	"berth/keymap"
@@ -27,7 +26,7 @@ type copies struct {
 }
 
 func (m *Model) copies() *copies {
-	c := &copies{workspace: m.opts.Workspace, copy: m.copy, paste: func() { m.do(keymap.Paste) }}
+	c := &copies{workspace: m.opts.Workspace, copy: m.copy, paste: func() { m.invoke(keymap.Binding{Action: keymap.Paste}) }}
 	c.list.row, c.list.empty = copyRow, "No copy matches."
 	c.refresh()
 	return c
@@ -48,7 +47,7 @@ func oneLine(copied string) string {
 
 func copyRow(copied string, width int) line {
 	var size line
-	if lines := strings.Count(strings.TrimSuffix(copied, "\n"), "\n") + 1; lines > 1 {
+	if lines := countLines(copied); lines > 1 {
 		size = text(muted, plural(lines, "line"))
 	}
 	return spread(text(normal, oneLine(copied)), size, width)
@@ -84,7 +83,5 @@ func (c *copies) update(msg tea.Msg) (overlay, tea.Cmd) {
 func (c *copies) view(th *theme, area rect) picture {
 	c.at = float(area, 70, 14)
 	box := panel{at: c.at, title: text(strong, "Copies"), hints: []keyHelp{{"enter", "paste"}, {"ctrl+y", "copy"}, {"ctrl+x", "forget"}, {"esc", "close"}}}
-	query, cursor := c.query.view(box.inside(), "type to search")
-	rows, rest := below(th, query, box.inside())
-	return picture{layers: []paint.Layer{box.draw(th, append(rows, c.list.view(th, rest)...))}, cursor: cursor}
+	return c.list.drawWithQuery(th, box, &c.query, "type to search")
 }

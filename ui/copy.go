@@ -85,9 +85,7 @@ func (v *copyView) hints() [3]keyHelp {
 func (m *Model) frozen() *copyView { return m.copying.panes[m.view.Focus.Info.ID] }
 
 // freeze puts a pane in copy mode, unless it is already.
-func (m *Model) freeze(p workspace.Pane) *copyView { return m.freezeBy(p, false) }
-
-func (m *Model) freezeBy(p workspace.Pane, byMouse bool) *copyView {
+func (m *Model) freeze(p workspace.Pane, byMouse bool) *copyView {
 	if m.copying.panes[p.Info.ID] == nil {
 		m.copying.panes[p.Info.ID] = m.newCopyView(command.ScrollbackOf(p.Terminal), sizeOf(p.Area), copymode.Options{ByMouse: byMouse})
 		m.client.SetCopying(slices.Collect(maps.Keys(m.copying.panes)))
@@ -119,10 +117,10 @@ func (m *Model) copied(p workspace.Pane, result copymode.Result) {
 	if result.Done {
 		m.unfreeze(p.Info.ID)
 	}
-	m.obey(view, result)
+	m.actOnCopy(view, result)
 }
 
-func (m *Model) obey(view *copyView, result copymode.Result) {
+func (m *Model) actOnCopy(view *copyView, result copymode.Result) {
 	m.copying.search = view.Query()
 	if result.Notice != "" {
 		m.say(result.Notice)
@@ -135,10 +133,12 @@ func (m *Model) obey(view *copyView, result copymode.Result) {
 	}
 }
 
+func countLines(s string) int { return strings.Count(strings.TrimSuffix(s, "\n"), "\n") + 1 }
+
 // copy takes what the person chose, and says so.
 func (m *Model) copy(s string) {
 	m.toClipboard(s)
-	if lines := strings.Count(strings.TrimSuffix(s, "\n"), "\n") + 1; lines > 1 {
+	if lines := countLines(s); lines > 1 {
 		m.say("copied " + plural(lines, "line"))
 	} else {
 		m.say("copied " + plural(utf8.RuneCountInString(s), "character"))

@@ -18,8 +18,8 @@ type environments struct {
 	found []environ.Candidate
 	all   bool
 	// surveyed is set once the candidates are in. An Enter before that takes the automatic one.
-	surveyed, impatient bool
-	at                  rect
+	surveyed, enteredEarly bool
+	at                     rect
 }
 
 // chooseEnvironment opens a directory. It asks first if that has an environment of its own, or if
@@ -50,7 +50,7 @@ func (m *Model) chooseEnvironment(dir string, all bool) overlay {
 				m.fail(err)
 			default:
 				e.found, e.surveyed = survey.Candidates, true
-				if e.offer(); e.impatient || !e.all && len(e.list.shown) == 1 {
+				if e.offer(); e.enteredEarly || !e.all && len(e.list.shown) == 1 {
 					m.setMode(e.pick())
 				}
 			}
@@ -96,7 +96,7 @@ func (e *environments) update(msg tea.Msg) (overlay, tea.Cmd) {
 	if cancels(msg, e.at) {
 		return nil, nil
 	}
-	e.impatient = e.impatient || !e.surveyed && pressed(msg, "enter")
+	e.enteredEarly = e.enteredEarly || !e.surveyed && pressed(msg, "enter")
 	if pressed(msg, "ctrl+o") && e.surveyed {
 		e.all = true
 		e.offer()

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/clipperhouse/uax29/v2/graphemes"
 
+	"berth/internal/columns"
 	"berth/internal/input"
 	"berth/internal/plain"
 	"berth/internal/vt"
@@ -49,9 +49,9 @@ func (f *field) key(k input.Key) {
 	moveTo := func(to int) { f.before, f.after = line[:to], line[to:] }
 	switch keyOf(k).String() {
 	case "left", "ctrl+b":
-		moveTo(lastCharacter(f.before))
+		moveTo(columns.LastStart(f.before))
 	case "right", "ctrl+f":
-		moveTo(at + firstCharacter(f.after))
+		moveTo(at + columns.FirstEnd(f.after))
 	case "alt+b", "ctrl+left", "alt+left":
 		moveTo(lastWord(f.before))
 	case "alt+f", "ctrl+right", "alt+right":
@@ -61,9 +61,9 @@ func (f *field) key(k input.Key) {
 	case "end", "ctrl+e":
 		moveTo(len(line))
 	case "backspace", "ctrl+h", "shift+backspace":
-		f.before = f.before[:lastCharacter(f.before)]
+		f.before = f.before[:columns.LastStart(f.before)]
 	case "delete", "ctrl+d":
-		f.after = f.after[firstCharacter(f.after):]
+		f.after = f.after[columns.FirstEnd(f.after):]
 	case "ctrl+w", "alt+backspace":
 		f.before = f.before[:lastWord(f.before)]
 	case "ctrl+u":
@@ -80,20 +80,6 @@ func joins(r rune) bool     { return !separates(r) }
 
 func lastWord(s string) int {
 	return len(strings.TrimRightFunc(strings.TrimRightFunc(s, separates), joins))
-}
-
-func firstCharacter(s string) int {
-	if characters := graphemes.FromString(s); characters.Next() {
-		return characters.End()
-	}
-	return 0
-}
-
-func lastCharacter(s string) (start int) {
-	for characters := graphemes.FromString(s); characters.Next(); {
-		start = characters.Start()
-	}
-	return start
 }
 
 // view returns the line as it fits the first row of an area, and the cursor.

@@ -10,6 +10,7 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"berth/internal/input"
+	"berth/internal/paint"
 	"berth/internal/plain"
 )
 
@@ -204,4 +205,11 @@ func below(th *theme, first line, area rect) (rows []string, rest rect) {
 
 func ruleRow(th *theme, width int) string {
 	return th.render(page, text(rule, strings.Repeat("─", width)))
+}
+
+// drawWithQuery fills a panel with a query and, below it, the list that it narrows.
+func (l *list[T]) drawWithQuery(th *theme, box panel, query *field, placeholder string) picture {
+	first, cursor := query.view(box.inside(), placeholder)
+	rows, rest := below(th, first, box.inside())
+	return picture{layers: []paint.Layer{box.draw(th, append(rows, l.view(th, rest)...))}, cursor: cursor}
 }

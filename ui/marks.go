@@ -3,6 +3,7 @@ package ui
 import (
 	"strconv"
 
+	"berth/internal/vt"
 	"berth/internal/workspace"
 )
 
@@ -28,4 +29,9 @@ func indicatorOf(status workspace.Status) line {
 	case workspace.NoIndicator:
 	}
 	return nil
+}
+
+// needOf words what a blocked program wants.
+func needOf(kind vt.BlockedKind) string {
+	return [...]string{vt.NoKind: "needs you", vt.Permission: "needs permission", vt.Question: "has a question", vt.Auth: "needs a login"}[kind]
 }

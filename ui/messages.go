@@ -148,7 +148,7 @@ func (m *Model) notify(title, body string) {
 
 // news words a status that needs a person.
 func news(status vt.Status) string {
-	what := [...]string{"needs you", "needs permission", "has a question", "needs a login"}[status.Kind]
+	what := needOf(status.Kind)
 	switch status.State {
 	case vt.Done:
 		what = "is done"

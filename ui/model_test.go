@@ -167,7 +167,7 @@ func TestEveryActionAtEverySmallSize(t *testing.T) {
 					continue
 				default:
 				}
-				r.setMode(r.do(action))
+				r.setMode(r.invoke(keymap.Binding{Action: action}))
 				r.Update(wokenMsg{})
 				for i := 0; i < 4 && !r.typing(); i++ {
 					r.press(keys[random.IntN(len(keys))])

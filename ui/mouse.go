@@ -122,7 +122,7 @@ func (m *Model) mouseOnPane(p workspace.Pane, e input.Mouse) {
 		}
 	case !m.config.Mouse:
 	case step < 0 || step > 0 && frozen != nil:
-		m.copied(p, m.freeze(p).Scroll(step*wheelLines))
+		m.copied(p, m.freeze(p, false).Scroll(step*wheelLines))
 	case isClick(e):
 		m.selectFrom(p, e)
 	case button && e.Button == uv.MouseMiddle:
@@ -137,7 +137,7 @@ func (m *Model) selectFrom(p workspace.Pane, press input.Mouse) {
 	press = within(press, at)
 	var selecting *copyView
 	begin := func() {
-		selecting = m.freezeBy(p, true)
+		selecting = m.freeze(p, true)
 		selecting.Press(press.X, press.Y, clicks, press.Mod&uv.ModAlt != 0)
 	}
 	if clicks > 1 || m.copying.panes[p.Info.ID] != nil {

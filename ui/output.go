@@ -18,10 +18,10 @@ import (
 // outputView shows a run's output, with the keys of copy mode.
 type outputView struct {
 	*copyView
-	title   line
-	obey    func(*copyView, copymode.Result)
-	pointer pointer
-	inside  rect
+	title     line
+	actOnCopy func(*copyView, copymode.Result)
+	pointer   pointer
+	inside    rect
 }
 
 // showOutput opens what a run printed, and then its error if it has one.
@@ -35,7 +35,7 @@ func (m *Model) showOutput(t task) overlay {
 	screen.Write([]byte(strings.NewReplacer("\n", "\r\n", "\x1b", "").Replace(string(output))))
 	mark := runIndicator(t.run)
 	return &outputView{
-		copyView: m.newCopyView(screen.Freeze(true), size, copymode.Options{Document: true}), obey: m.obey,
+		copyView: m.newCopyView(screen.Freeze(true), size, copymode.Options{Document: true}), actOnCopy: m.actOnCopy,
 		title: join(mark, text(mark[0].ink, " "+outcome(t.run)+" "), text(muted, terminals.RunID(t.run.ID).String()+" "), text(strong, t.run.Command())),
 	}
 }
@@ -59,7 +59,7 @@ func (v *outputView) update(msg tea.Msg) (overlay, tea.Cmd) {
 			result = v.Release()
 		}
 	}
-	if v.obey(v.copyView, result); result.Done {
+	if v.actOnCopy(v.copyView, result); result.Done {
 		return nil, nil
 	}
 	return v, nil

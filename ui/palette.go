@@ -8,7 +8,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"berth/internal/command"
-	"berth/internal/paint"
 	"berth/keymap"
 )
 
@@ -136,7 +135,5 @@ func (p *commandPalette) view(th *theme, area rect) picture {
 			box.hints = append(box.hints, keyHelp{"then", takes[0].String()})
 		}
 	}
-	query, cursor := p.query.view(box.inside(), "type to search")
-	rows, rest := below(th, query, box.inside())
-	return picture{layers: []paint.Layer{box.draw(th, append(rows, p.list.view(th, rest)...))}, cursor: cursor}
+	return p.list.drawWithQuery(th, box, &p.query, "type to search")
 }

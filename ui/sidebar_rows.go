@@ -39,13 +39,13 @@ func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string
 	s.rows, s.roots = s.rows[:0], s.roots[:0]
 	for i := range sessions {
 		session := &sessions[i]
-		kin := func(other int) bool {
+		sameRepository := func(other int) bool {
 			return other >= 0 && other < len(sessions) && session.Repository != "" && sessions[other].Repository == session.Repository
 		}
-		if i > 0 && !kin(i-1) {
+		if i > 0 && !sameRepository(i-1) {
 			s.rows = append(s.rows, sidebarRow{})
 		}
-		if kin(i+1) && !kin(i-1) {
+		if sameRepository(i+1) && !sameRepository(i-1) {
 			s.rows = append(s.rows, repositoryRow(session.Repository))
 		}
 		first := len(s.rows)
@@ -58,7 +58,7 @@ func (s *sidebar) list(sessions []workspace.SessionOutline, branchOf func(string
 		if !folded {
 			s.addServices(session)
 		}
-		if kin(i-1) || kin(i+1) {
+		if sameRepository(i-1) || sameRepository(i+1) {
 			bracket(s.rows[first:])
 		}
 	}
@@ -173,12 +173,8 @@ func wordsOf(report terminals.Status) string {
 	switch {
 	case report.Source == terminals.FromSignal:
 		state = "rang the bell"
-	case report.Kind == vt.Permission:
-		state = "needs permission"
-	case report.Kind == vt.Question:
-		state = "has a question"
-	case report.Kind == vt.Auth:
-		state = "needs a login"
+	case report.Kind != vt.NoKind:
+		state = needOf(report.Kind)
 	}
 	words := cmp.Or(strings.TrimSpace(report.Message), report.Title, state)
 	if report.HasProgress {

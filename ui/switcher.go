@@ -187,10 +187,11 @@ func (s *switcher) update(msg tea.Msg) (overlay, tea.Cmd) {
 			cmd = s.requery()
 			break
 		}
-		if pressed(msg, "ctrl+o") && selected && (to.dir != "" || to.pane.Terminal.Spec().Env.Far == nil) {
+		local := selected && (to.dir != "" || to.pane.Terminal.Spec().Env.Far == nil)
+		if pressed(msg, "ctrl+o") && local {
 			return s.open(cmp.Or(to.dir, to.pane.Info.Dir), true), nil
 		}
-		if pressed(msg, "ctrl+t") && selected && (to.dir != "" || to.pane.Terminal.Spec().Env.Far == nil) {
+		if pressed(msg, "ctrl+t") && local {
 			return s.branchOff(cmp.Or(to.dir, to.pane.Info.CurrentDir)), nil
 		}
 		switch taken, picked := s.list.update(msg); {
@@ -224,11 +225,12 @@ func (s *switcher) view(th *theme, area rect) picture {
 	if to.dir != "" {
 		box.hints = []keyHelp{{"enter", "open"}, {"tab", "complete"}, {"esc", "close"}, {"ctrl+o", "choose environment"}}
 	}
-	query, cursor := s.query.view(box.inside(), "search, or type a path")
-	rows, rest := below(th, query, box.inside())
-	if _, isPath := s.typedPath(); isPath || len(s.list.shown) == 0 || rest.W < 60 {
-		return picture{layers: []paint.Layer{box.draw(th, append(rows, s.list.view(th, rest)...))}, cursor: cursor}
+	const placeholder = "search, or type a path"
+	if _, isPath := s.typedPath(); isPath || len(s.list.shown) == 0 || box.inside().W < 60 {
+		return s.list.drawWithQuery(th, box, &s.query, placeholder)
 	}
+	query, cursor := s.query.view(box.inside(), placeholder)
+	rows, rest := below(th, query, box.inside())
 	left := rest
 	left.W = min(rest.W/2, 56)
 	right := rect{X: left.X + left.W + 2, Y: rest.Y, W: rest.W - left.W - 2, H: rest.H}

@@ -18,8 +18,6 @@ var (
 	surfaceRoles = [surfaces]barformat.Role{strip: barformat.Bar, raised: barformat.Selected}
 )
 
-func roleOf(role ink) barformat.Role { return inkRoles[role] }
-
 // recolour puts a person's own colours in the place of the theme's.
 func (th *theme) recolour(colours barformat.Palette) {
 	if th.colourless {

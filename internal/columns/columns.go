@@ -71,6 +71,22 @@ func Tail(text string, width int) string {
 	return text[start:]
 }
 
+// FirstEnd returns the byte at which a text's first character ends.
+func FirstEnd(text string) int {
+	for cluster := range clusters(text) {
+		return len(cluster)
+	}
+	return 0
+}
+
+// LastStart returns the byte at which a text's last character starts.
+func LastStart(text string) (start int) {
+	for cluster := range clusters(text) {
+		start = len(text) - len(cluster)
+	}
+	return start
+}
+
 // AppendCells appends a cell for each column of a text. Control characters have none.
 func AppendCells(row []vt.Cell, text string, style vt.Style) []vt.Cell {
 	for cluster, width := range clusters(text) {

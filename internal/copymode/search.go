@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/clipperhouse/displaywidth"
-
+	"berth/internal/columns"
 	"berth/internal/vt"
 	"berth/keymap"
 )
@@ -86,7 +85,7 @@ func (m *Model) editQuery(key keymap.Key, text string) Result {
 		trimmed := strings.TrimRight(s.query, " ")
 		m.setQuery(trimmed[:strings.LastIndexByte(trimmed, ' ')+1])
 	case erase:
-		m.setQuery(dropLastCharacter(s.query))
+		m.setQuery(s.query[:columns.LastStart(s.query)])
 	case ctrl('u'):
 		m.setQuery("")
 	case action == keymap.CopyToggleRegexp:
@@ -101,14 +100,6 @@ func (m *Model) editQuery(key keymap.Key, text string) Result {
 		}
 	}
 	return Result{}
-}
-
-func dropLastCharacter(text string) string {
-	last := ""
-	for chars := displaywidth.StringGraphemes(text); chars.Next(); {
-		last = chars.Value()
-	}
-	return strings.TrimSuffix(text, last)
 }
 
 // acceptQuery closes the prompt. An empty query repeats the one before.

@@ -29,15 +29,15 @@ func encodeKitty(k Key, flags kittyFlags) []byte {
 		return nil
 	}
 	// These three stay as they are so that a person can type `reset` after a crash.
-	lifeline := k.Mod&^locks == 0 && (k.Code == uv.KeyEnter || k.Code == uv.KeyTab || k.Code == uv.KeyBackspace)
+	keptPlain := k.Mod&^locks == 0 && (k.Code == uv.KeyEnter || k.Code == uv.KeyTab || k.Code == uv.KeyBackspace)
 	switch {
 	case flags&reportAllKeys != 0:
 		if k.Text != "" && protocolOf(k.Raw) == legacy && k.Code > unicode.MaxASCII && flags&reportText == 0 {
 			return []byte(k.Text) // composed or pasted: there is no key to report
 		}
-	case lifeline && k.Release, (Key{Key: k.Key}).Passive():
+	case keptPlain && k.Release, (Key{Key: k.Key}).Passive():
 		return nil
-	case lifeline:
+	case keptPlain:
 		return []byte{byte(k.Code)}
 	case k.Text != "" && !k.Release && !reportedAsKey(k):
 		return []byte(k.Text)

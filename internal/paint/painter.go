@@ -42,9 +42,9 @@ type Painter struct {
 	timer       *time.Timer
 	// wakeAt is when the timer fires; zero while it is not set.
 	wakeAt time.Time
-	// garbled means that the next frame starts from a cleared terminal; probe, that it ends with
+	// needsClear means that the next frame starts from a cleared terminal; probe, that it ends with
 	// the queries; modesLost, that it sets every mode again.
-	garbled, probe, modesLost bool
+	needsClear, probe, modesLost bool
 	// writing is set while the terminal is slow to take a frame, and for good once a write fails.
 	writing, closed bool
 
@@ -58,8 +58,8 @@ type Painter struct {
 func New(output Output, size vt.Size, features Features) *Painter {
 	return &Painter{
 		output: output, size: size, screen: screen{features: features, pictures: pictures{arts: artCache{}}},
-		watches: map[Source]func(){},
-		garbled: true, probe: !features.Console, foundColors: features.Colors,
+		watches:    map[Source]func(){},
+		needsClear: true, probe: !features.Console, foundColors: features.Colors,
 	}
 }
 
@@ -93,14 +93,14 @@ func (p *Painter) Show(scene Scene) {
 func (p *Painter) Resize(size vt.Size) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.size, p.garbled = size, true
+	p.size, p.needsClear = size, true
 	p.wakeBy(time.Now().Add(largeFrame))
 }
 
 // Redraw sends everything again, for a terminal that something else has written to or reset.
 func (p *Painter) Redraw() {
 	p.change(func() {
-		p.garbled, p.modesLost, p.artLost = true, true, true
+		p.needsClear, p.modesLost, p.artLost = true, true, true
 		if p.title, p.screen.cursorShape = "", unknownShape; p.screen.cursorColor != 0 {
 			p.screen.cursorColor = unknownColor
 		}
@@ -184,8 +184,8 @@ func (p *Painter) paint(now time.Time) {
 		s.out = append(s.out, s.features.earlyQueries()+s.features.trueColorQuery()...)
 	}
 	p.followMedium()
-	if p.garbled {
-		p.garbled = false
+	if p.needsClear {
+		p.needsClear = false
 		s.clear(p.size)
 	}
 	for _, f := range p.stage.feeds {
@@ -204,19 +204,19 @@ func (p *Painter) paint(now time.Time) {
 		}
 	}
 	if p.modesLost {
-		s.risk(p.modes.appendChange(nil, inputModes{}))
+		s.sendAndResetPen(p.modes.appendChange(nil, inputModes{}))
 		p.modes, p.modesLost = inputModes{}, false
 	}
 	// Modes go first: whoever sees this frame may answer it with a key.
 	if modes := wantedModes(p.stage.modes(), p.stage.scene.Mouse, s.features); modes != p.modes {
-		s.risk(p.modes.appendChange(nil, modes))
+		s.sendAndResetPen(p.modes.appendChange(nil, modes))
 		p.modes = modes
 	}
 	rows := s.update(p.stage.composeRow)
 	p.awaitArt(now)
 	if p.probe {
 		p.probe = false
-		s.risk(queries())
+		s.sendAndResetPen(queries())
 	}
 	s.placeCursor(p.stage.cursor())
 	if s.features.Synchronized && rows > 1 {

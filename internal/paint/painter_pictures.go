@@ -63,7 +63,7 @@ func (o PictureOptions) medium(f *Features) medium {
 func (p *Painter) followMedium() {
 	s := &p.screen
 	if m := p.pictureOptions.medium(&s.features); m != s.pictures.medium || p.artLost {
-		p.garbled = p.garbled || len(s.pictures.arts) > 0
+		p.needsClear = p.needsClear || len(s.pictures.arts) > 0
 		s.forgetArt()
 		s.pictures.medium, p.artLost = m, false
 		for y := range s.dirty {

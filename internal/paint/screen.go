@@ -55,8 +55,8 @@ func (s *screen) clear(size vt.Size) {
 	s.x, s.y, s.style, s.cursorShown = 0, 0, vt.Style{}, false
 }
 
-// risk writes sequences that an older terminal may take for a change of pen or cursor.
-func (s *screen) risk(sequences []byte) {
+// sendAndResetPen writes sequences that an older terminal may take for a change of pen or cursor.
+func (s *screen) sendAndResetPen(sequences []byte) {
 	s.out = append(append(s.out, sequences...), "\x1b[m"...)
 	s.x, s.y, s.style = unknown, unknown, vt.Style{}
 }
@@ -114,7 +114,7 @@ const eraseCost = 10
 func (s *screen) updateRow(y, overrun int) (spill int) {
 	want, have := s.wanted[y], s.shown[y]
 	end := len(want)
-	var spoilt []int // the columns in which a picture that stays is drawn over
+	var overdrawn []int // the columns in which a picture that stays is drawn over
 	for end > 0 && want[end-1] == have[end-1] {
 		end--
 	}
@@ -125,7 +125,7 @@ func (s *screen) updateRow(y, overrun int) (spill int) {
 			continue
 		}
 		if hasTile(cell) && cell == have[x] && !s.pictures.draws(x, y) {
-			spoilt = append(spoilt, x)
+			overdrawn = append(overdrawn, x)
 		}
 		s.skipTo(x, y)
 		s.setPen(cell)
@@ -147,7 +147,7 @@ func (s *screen) updateRow(y, overrun int) (spill int) {
 		}
 	}
 	copy(have, want[:end])
-	for _, x := range spoilt {
+	for _, x := range overdrawn {
 		have[x].Tile = picture.Tile{}
 		s.pictures.composeAgain(y)
 	}

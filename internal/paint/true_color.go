@@ -54,6 +54,6 @@ func (p *Painter) revise(change func(*Features)) {
 	change(f)
 	p.foundColors, f.Colors = f.Colors, p.stage.scene.TrueColor.Over(f.Colors)
 	if f.Colors != before.Colors || f.Underlines != before.Underlines {
-		p.garbled = p.garbled || f.Colors < before.Colors || p.screen.depends(before)
+		p.needsClear = p.needsClear || f.Colors < before.Colors || p.screen.depends(before)
 	}
 }

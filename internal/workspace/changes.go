@@ -54,7 +54,7 @@ type inventory map[subject]Change
 
 type subject struct {
 	opening ChangeKind
-	id           uint64
+	id      uint64
 }
 
 // inventory needs mu held.

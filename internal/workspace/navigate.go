@@ -81,4 +81,3 @@ func (w *Workspace) PaneToward(from terminals.ID, d layout.Direction) (terminals
 
 // wrap returns the index that i comes to in a ring of n.
 func wrap(i, n int) int { return (i%n + n) % n }
-
