@@ -25,17 +25,17 @@ type outputView struct {
 }
 
 // showOutput opens what a run printed, and then its error if it has one.
-func (m *Model) showOutput(t task) overlay {
-	output := m.outputOf(t)
+func (a taskActions) showOutput(t task) overlay {
+	output := a.outputOf(t)
 	if t.run.Error != nil {
 		output = bytes.TrimLeft(slices.Concat(output, []byte("\nberth: "+t.run.Error.Message)), "\n")
 	}
-	size := sizeOf(panel{at: m.belowBar()}.inside())
+	size := sizeOf(panel{at: a.m.belowBar()}.inside())
 	screen := vt.New(vt.Options{Size: size, Scrollback: len(output) + 1, ScrollbackBytes: 4 * outputBytes})
 	screen.Write([]byte(strings.NewReplacer("\n", "\r\n", "\x1b", "").Replace(string(output))))
 	mark := runIndicator(t.run)
 	return &outputView{
-		copyView: m.newCopyView(screen.Freeze(true), size, copymode.Options{Document: true}), actOnCopy: m.actOnCopy,
+		copyView: a.m.newCopyView(screen.Freeze(true), size, copymode.Options{Document: true}), actOnCopy: a.m.actOnCopy,
 		title: join(mark, text(mark[0].ink, " "+outcome(t.run)+" "), text(muted, terminals.RunID(t.run.ID).String()+" "), text(strong, t.run.Command())),
 	}
 }

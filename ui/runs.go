@@ -23,20 +23,9 @@ type task struct {
 	job *jobs.Job
 }
 
-// runActions is what the runs view can do with a task.
-type runActions interface {
-	tasks() []task
-	tail(task) string
-	jumpTo(task) overlay
-	copyOutput(task)
-	runAgain(task) overlay
-	cancelRun(task)
-	togglePause(task)
-}
-
 // runsView lists jobs and recent runs.
 type runsView struct {
-	actions runActions
+	actions taskActions
 	list    list[task]
 	query   field
 	// filtering is set while keys go to the query.
@@ -48,7 +37,7 @@ type runsView struct {
 type runsTickMsg struct{ in *runsView }
 
 func (m *Model) runs() overlay {
-	v := &runsView{actions: m}
+	v := &runsView{actions: taskActions{m}}
 	v.list.row, v.list.empty = taskRow, "No runs. Try: berth run -- make test"
 	v.reload()
 	// It opens on the newest run, so that r pressed twice does not set off whichever job is first.
@@ -62,7 +51,7 @@ func (v *runsView) tick() tea.Cmd {
 }
 
 func (v *runsView) reload() {
-	tasks := v.actions.tasks()
+	tasks := v.actions.list()
 	items := make([]item[task], len(tasks))
 	for i, t := range tasks {
 		id := terminals.RunID(t.run.ID).String()

@@ -20,13 +20,16 @@ const (
 	outputBytes = 4 << 20
 )
 
-// tasks lists the jobs by name and then the runs, the newest first.
-func (m *Model) tasks() []task {
-	runs := m.opts.Manager.Runs()
+// taskActions does for a client what its runs view asks.
+type taskActions struct{ m *Model }
+
+// list returns the jobs by name and then the runs, the newest first.
+func (a taskActions) list() []task {
+	runs := a.m.opts.Manager.Runs()
 	slices.SortFunc(runs, func(a, b record.Run) int { return cmp.Compare(b.ID, a.ID) })
 	var tasks []task
-	if m.opts.Jobs != nil {
-		for _, job := range m.opts.Jobs.List() {
+	if a.m.opts.Jobs != nil {
+		for _, job := range a.m.opts.Jobs.List() {
 			t := task{job: &job}
 			if i := slices.IndexFunc(runs, func(run record.Run) bool { return string(run.Job) == job.Name }); i >= 0 {
 				t.run = runs[i]
@@ -40,13 +43,13 @@ func (m *Model) tasks() []task {
 	return tasks
 }
 
-func (m *Model) runOf(t task) *terminals.Run {
-	run, _ := m.opts.Manager.Run(terminals.RunID(t.run.ID)) // nil if there was none, or it is forgotten
+func (a taskActions) runOf(t task) *terminals.Run {
+	run, _ := a.m.opts.Manager.Run(terminals.RunID(t.run.ID)) // nil if there was none, or it is forgotten
 	return run
 }
 
-func (m *Model) tail(t task) string {
-	run := m.runOf(t)
+func (a taskActions) tail(t task) string {
+	run := a.runOf(t)
 	if run == nil {
 		return ""
 	}
@@ -57,8 +60,8 @@ func (m *Model) tail(t task) string {
 	return string(data)
 }
 
-func (m *Model) outputOf(t task) []byte {
-	run := m.runOf(t)
+func (a taskActions) outputOf(t task) []byte {
+	run := a.runOf(t)
 	if run == nil {
 		return nil
 	}
@@ -66,41 +69,41 @@ func (m *Model) outputOf(t task) []byte {
 	return bytes.TrimRight(output, "\n")
 }
 
-func (m *Model) copyOutput(t task) {
-	if output := m.outputOf(t); len(output) > 0 {
-		m.copy(string(output))
+func (a taskActions) copyOutput(t task) {
+	if output := a.outputOf(t); len(output) > 0 {
+		a.m.copy(string(output))
 	} else {
-		m.say("there is no output to copy")
+		a.m.say("there is no output to copy")
 	}
 }
 
-func (m *Model) cancelRun(t task) {
-	if run := m.runOf(t); run != nil && !t.run.State.Finished() {
+func (a taskActions) cancelRun(t task) {
+	if run := a.runOf(t); run != nil && !t.run.State.Finished() {
 		run.Cancel()
 	} else {
-		m.say("it is not running")
+		a.m.say("it is not running")
 	}
 }
 
-func (m *Model) togglePause(t task) {
+func (a taskActions) togglePause(t task) {
 	if t.job != nil {
-		m.inBackground(func() error {
-			defer m.client.Invalidate()
-			return m.opts.Jobs.SetPaused(t.job.Name, !t.job.Paused)
+		a.m.inBackground(func() error {
+			defer a.m.client.Invalidate()
+			return a.m.opts.Jobs.SetPaused(t.job.Name, !t.job.Paused)
 		})
 	}
 }
 
-func (m *Model) runAgain(t task) overlay {
+func (a taskActions) runAgain(t task) overlay {
 	job := string(t.run.Job)
 	if t.job != nil {
 		job = t.job.Name
 	}
-	if job != "" && m.opts.Jobs != nil {
-		m.inBackground(func() error {
-			entry, err := m.opts.Jobs.RunNow(job)
-			if run, err := m.opts.Manager.Run(terminals.RunID(entry.Run)); err == nil {
-				m.opts.Workspace.ShowRun(m.client, run)
+	if job != "" && a.m.opts.Jobs != nil {
+		a.m.inBackground(func() error {
+			entry, err := a.m.opts.Jobs.RunNow(job)
+			if run, err := a.m.opts.Manager.Run(terminals.RunID(entry.Run)); err == nil {
+				a.m.opts.Workspace.ShowRun(a.m.client, run)
 			}
 			return err
 		})
@@ -109,39 +112,39 @@ func (m *Model) runAgain(t task) overlay {
 	if t.run.HadVars {
 		return &confirm{
 			title: "Run it without its variables?", reason: "It was given variables with -e, which berth does not keep.",
-			hints: []keyHelp{{"y", "run"}, {"n", "cancel"}}, yes: func() { m.repeat(t.run) },
+			hints: []keyHelp{{"y", "run"}, {"n", "cancel"}}, yes: func() { a.repeat(t.run) },
 		}
 	}
-	m.repeat(t.run)
+	a.repeat(t.run)
 	return nil
 }
 
-func (m *Model) repeat(run record.Run) {
-	query := environ.Query{Spec: cmp.Or(string(run.Env), "none"), Dir: string(run.Dir), CallerDir: "/", Vars: m.opts.Vars}
-	resolved, err := m.opts.Envs.Resolve(query)
+func (a taskActions) repeat(run record.Run) {
+	query := environ.Query{Spec: cmp.Or(string(run.Env), "none"), Dir: string(run.Dir), CallerDir: "/", Vars: a.m.opts.Vars}
+	resolved, err := a.m.opts.Envs.Resolve(query)
 	if err != nil {
-		m.fail(err)
+		a.m.fail(err)
 		return
 	}
 	request := terminals.Request{
-		Spec: m.caller(nil).Spec(resolved.Env, resolved.Dir),
+		Spec: a.m.caller(nil).Spec(resolved.Env, resolved.Dir),
 		Argv: store.Strings(run.Argv), Line: string(run.Line), SetVars: store.Strings(run.Vars),
 	}
 	// The record does not say who chose, so it is auto's if auto would pick the same.
-	auto, err := m.opts.Envs.Resolve(environ.Query{Dir: resolved.Dir, CallerDir: "/", Vars: m.opts.Vars})
+	auto, err := a.m.opts.Envs.Resolve(environ.Query{Dir: resolved.Dir, CallerDir: "/", Vars: a.m.opts.Vars})
 	request.Name, request.EnvChosen = string(run.Name), err != nil || auto.Env.ID != resolved.Env.ID
-	m.report(m.server().Run(request, m.caller(nil)))
+	a.m.report(a.m.server().Run(request, a.m.caller(nil)))
 }
 
 // jumpTo goes to a run's terminal. Once the run is over, its output may have scrolled away or gone
 // with the terminal, so it is shown from the record.
-func (m *Model) jumpTo(t task) overlay {
+func (a taskActions) jumpTo(t task) overlay {
 	if t.run.ID == 0 {
-		m.say("it has not run yet")
+		a.m.say("it has not run yet")
 		return nil
 	}
-	if m.focus(terminals.ID(t.run.Terminal)) && !t.run.State.Finished() {
+	if a.m.focus(terminals.ID(t.run.Terminal)) && !t.run.State.Finished() {
 		return nil
 	}
-	return m.showOutput(t)
+	return a.showOutput(t)
 }
