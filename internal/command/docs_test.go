@@ -24,7 +24,7 @@ func TestTheManualListsTheDefaultKeys(t *testing.T) {
 	for i, entry := range Entries(DefaultKeys()) {
 		var takes []string
 		for _, p := range Actions()[i].Params {
-			takes = append(takes, "`"+p.String()+"`")
+			takes = append(takes, inCell(p.String()))
 		}
 		actions = append(actions, fmt.Sprintf("| %s | `%s` | %s | %s |", inMarkdown(entry.Prefixed), Actions()[i], entry.Help, strings.Join(takes, " ")))
 	}
@@ -41,10 +41,13 @@ func TestTheManualListsTheDefaultKeys(t *testing.T) {
 	assert.Equal(t, want, string(page), "run: go test ./internal/command -update")
 }
 
+// inCell writes code for a table, whose cell a bare | would end.
+func inCell(code string) string { return "`" + strings.ReplaceAll(code, "|", `\|`) + "`" }
+
 func inMarkdown(keys []keymap.Key) string {
 	words := make([]string, len(keys))
 	for i, key := range keys {
-		words[i] = "`" + strings.ReplaceAll(key.String(), "|", `\|`) + "`"
+		words[i] = inCell(key.String())
 	}
 	return strings.Join(words, " ")
 }
