@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -28,7 +31,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(buildDir)
 	if !raceDetector() { // with it, the cores are busy as it is
-		testenv.Overlap(4)
+		testenv.Overlap(8)
 	}
 	m.Run()
 }
@@ -50,38 +53,86 @@ func (sb *sandbox) withoutTimeLimits() *sandbox {
 	return sb
 }
 
-var builds sync.Map // name -> func() (string, error)
-
 // buildWith returns a build in which the linker has set a variable. Each name costs a link.
 func buildWith(t testing.TB, name, variable string) string {
 	t.Helper()
-	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name, variable) }))
-	path, err := once.(func() (string, error))()
+	return buildOnce(t, name, func(path string) error {
+		return goBuild(path, "-ldflags=-w -X "+variable, "-race="+strconv.FormatBool(raceDetector()))
+	})
+}
+
+// releasedBinary returns a build of the commit that .ci/released names. It needs the git history.
+func releasedBinary(t *testing.T) string {
+	t.Helper()
+	testenv.Need(t, "git")
+	name, err := os.ReadFile("../.ci/released")
 	require.NoError(t, err)
+	commit := strings.TrimSpace(string(name))
+	if exec.Command("git", "cat-file", "-e", commit).Run() != nil && os.Getenv("CI") != "true" {
+		t.Skipf("the git history lacks the released commit, %s", commit)
+	}
+	return buildOnce(t, "released", func(path string) error {
+		sources, overlay := filepath.Join(buildDir, "sources"), filepath.Join(buildDir, "overlay.json")
+		if output, err := exec.Command("sh", "-ec", `mkdir "$1"; git -C .. archive "$2" | tar -x -C "$1"`, "sh", sources, commit).CombinedOutput(); err != nil {
+			return fmt.Errorf("checking out %s: %w\n%s", commit, err, output)
+		}
+		if err := writeOverlay(overlay, sources); err != nil {
+			return err
+		}
+		return goBuild(path, "-ldflags=-w", "-race=false", "-overlay", overlay)
+	})
+}
+
+// writeOverlay writes the file with which go build sees other sources in place of this tree's.
+// Go's cache is keyed by folder, so a build in a temporary one would compile them all each time.
+func writeOverlay(path, sources string) error {
+	replace := map[string]string{} // An empty name hides the file.
+	if err := errors.Join(
+		walkTree("..", func(name string) { replace[name] = "" }),
+		walkTree(sources, func(name string) { replace[name] = filepath.Join(sources, name) }),
+	); err != nil {
+		return err
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": replace})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, overlay, 0o600)
+}
+
+var builds sync.Map // name -> func() error
+
+// buildOnce returns the path of a binary, which the first caller with that name builds.
+func buildOnce(t testing.TB, name string, build func(path string) error) string {
+	t.Helper()
+	path := filepath.Join(buildDir, name, "berth")
+	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return build(path) }))
+	require.NoError(t, once.(func() error)())
 	return path
 }
 
-func build(name, variable string) (string, error) {
-	if err := dependOnSources(); err != nil {
-		return "", err
+func goBuild(path string, flags ...string) error {
+	// The test cache notes what a test reads, and would otherwise serve an old result after the
+	// product has changed.
+	if err := walkTree("..", func(string) {}); err != nil {
+		return err
 	}
-	path := filepath.Join(buildDir, name, "berth")
-	cmd := exec.Command("go", "build", "-o", path, "-buildvcs=false", "-ldflags=-w -X "+variable)
+	cmd := exec.Command("go", append([]string{"build", "-o", path, "-buildvcs=false"}, flags...)...)
 	cmd.Dir = ".."
-	if raceDetector() {
-		cmd.Args = append(cmd.Args, "-race")
-	}
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building berth: %w\n%s", err, output)
+		return fmt.Errorf("building berth: %w\n%s", err, output)
 	}
-	return path, nil
+	return nil
 }
 
-// dependOnSources reads every folder of the tree. The test cache notes what a test reads, and
-// would otherwise serve an old result after the product has changed.
-func dependOnSources() error {
-	return filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && path != ".." && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+// walkTree visits each file outside hidden folders, by its name relative to root.
+func walkTree(root string, visit func(name string)) error {
+	return fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			visit(name)
+		case name != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		}
 		return err

@@ -90,6 +90,7 @@ run_finished = ['echo one; printf "first\nno \033[2Jluck\n" >&2; exit 3', 'echo 
 }
 
 func TestAHookThatCausesItsOwnEventIsStopped(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ hooks, trigger string }{
 		"run":           {`run_finished = 'echo >> ~/rounds; berth run --no-wait -- true'`, "run -- true"},
 		"two tabs":      {`tab_renamed = 'echo >> ~/rounds; berth do rename-tab a$$; berth do rename-tab b$$'`, "do rename-tab x"},
@@ -176,6 +177,7 @@ X = ["tab-9", "rename-tab never"]`)
 }
 
 func TestTheEditorRecipesCrossSplitsAndPanes(t *testing.T) {
+	t.Parallel()
 	for editor, recipe := range map[string][2]string{"nvim": {".config/nvim/init.lua", "lua"}, "vim": {".vimrc", "vim"}} {
 		t.Run(editor, func(t *testing.T) {
 			testenv.Need(t, editor)

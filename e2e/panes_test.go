@@ -113,6 +113,7 @@ func TestAProgramInAPane(t *testing.T) {
 }
 
 func TestAProgramRunsInAnEnvironmentWithASetUpLine(t *testing.T) {
+	t.Parallel()
 	forEachShell(t, func(t *testing.T, sb *sandbox) {
 		sb.remoteBox("", "setup = 'export WHERE=far'\n[env.near]\nsetup = 'export WHERE=near'\n")
 		for env, want := range map[string]string{"box": "far", "near": "near"} {

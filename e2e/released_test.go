@@ -1,38 +1,10 @@
 package e2e
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
-	"berth/internal/testenv"
 )
-
-var buildReleasedCommit sync.Once
-
-// releasedBinary returns a build of the commit that .ci/released names. It needs the git history.
-func releasedBinary(t *testing.T) string {
-	t.Helper()
-	testenv.Need(t, "git")
-	name, err := os.ReadFile("../.ci/released")
-	require.NoError(t, err)
-	commit, dir := strings.TrimSpace(string(name)), filepath.Join(buildDir, "released")
-	if exec.Command("git", "cat-file", "-e", commit).Run() != nil && os.Getenv("CI") != "true" {
-		t.Skipf("the git history lacks the released commit, %s", commit)
-	}
-	buildReleasedCommit.Do(func() {
-		output, err := exec.Command("sh", "-ec", `mkdir "$1"; git -C .. archive "$2" | tar -x -C "$1"; go build -C "$1" -trimpath -buildvcs=false -ldflags=-w -race=false -o berth .`,
-			"sh", dir, commit).CombinedOutput()
-		require.NoError(t, err, "%s", output)
-	})
-	return filepath.Join(dir, "berth")
-}
 
 // The keeper, the attached client, the waiting caller and the shells' scripts all stay the release's.
 func TestUpgradeFromTheReleasedCommit(t *testing.T) {
