@@ -1,10 +1,13 @@
 package terminals
 
 import (
+	"berth/internal/record"
+	"berth/internal/store"
+	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"slices"
-
-	"berth/internal/fault"
+	"strings"
 )
 
 // sameRun returns the run that a background request asks for, if that is in the queue already.
@@ -23,10 +26,38 @@ func (r *Run) replaceOrWarn(q Request, runs []*Run) {
 	switch {
 	case q.Restart || q.IfBusy == BusyInterrupt:
 		for _, old := range slices.Backward(ahead) { // so that none of them gets its turn
-			old.stop(cancelled(fault.New(fault.Cancelled, "the run was interrupted by %s", r.id)))
+			old.stopFor(r)
 		}
 	case len(ahead) > 0:
 		r.warn(fmt.Sprintf("%s is queued behind %s (%s), another command in the same terminal; ask again with --if-busy interrupt to replace it",
 			r.id, ahead[0].id, abridged(ahead[0].Record().Command(), 60)))
 	}
+}
+
+// backgroundName is the name of the terminal dedicated to a command: the command itself, with a
+// digest if that does not tell it from every other.
+func (q Request) backgroundName() string {
+	short := q.newRecord(0)
+	command := short.Command()
+	if len(q.Argv) > 0 {
+		short.Argv[0] = store.Text(filepath.Base(q.Argv[0]))
+	}
+	if name := abridged(short.Command(), 24); name != command || len(q.SetVars) > 0 || q.StartDir != "" || strings.Contains(command, `\`) {
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q%s", q.Argv, q.Line, q.SetVars, q.StartDir))
+		return fmt.Sprintf("%s%s #%x", record.BackgroundPrefix, name, digest[:4])
+	}
+	return record.BackgroundPrefix + command
+}
+
+// shortName leaves out of a name what backgroundName has put around the command.
+func shortName(name string) string {
+	command, background := strings.CutPrefix(name, record.BackgroundPrefix)
+	if digestAt := len(command) - len(" #00000000"); background && digestAt > 0 && command[digestAt:digestAt+2] == " #" {
+		return command[:digestAt]
+	}
+	return command
+}
+
+func (q Request) sameCommand(other Request) bool {
+	return slices.Equal(q.Argv, other.Argv) && q.Line == other.Line && q.StartDir == other.StartDir && slices.Equal(q.SetVars, other.SetVars)
 }

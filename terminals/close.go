@@ -1,12 +1,9 @@
 package terminals
 
 import (
-	"os"
-	"strconv"
 	"syscall"
 
 	"berth/internal/fault"
-	"berth/internal/keeper"
 	"berth/internal/plain"
 	"berth/internal/record"
 	"berth/internal/shell"
@@ -85,25 +82,14 @@ func (d *driver) tearDown() {
 	defer close(d.closed)
 	d.background.Wait()
 	emptyQueue := func() {
-		for _, r := range d.queue.remove(func(*Run) bool { return true }) {
+		for _, r := range d.queue.remove(anyRun) {
 			d.step(func() { d.turnAway(r) })
 		}
 	}
 	d.step(func() {
-		if a := d.queue.Get().attempt; a != nil && a.stage() < claimed && d.process.Shell().Reached() {
-			d.withdraw(a)
-		}
+		d.withdrawUnclaimed()
 		emptyQueue()
-		d.endProcesses()
-		if a := d.queue.Get().attempt; a != nil && a.stage() != over {
-			stage := a.stage()
-			if a.run.pipes != nil {
-				a.run.pipes.drain(d.Terminal)
-			}
-			a.advance(concluding)
-			d.step(func() { d.finish(a.run, a.run.settle(d.fateOf(a, stage))) })
-		}
-		d.removeShell()
+		d.endShell(d.fateOf)
 		d.forget()
 		d.screen.Repaint()
 		// A request that had the terminal in hand may still bring a run.
@@ -115,70 +101,13 @@ func (d *driver) tearDown() {
 	})
 }
 
-// endProcesses returns once every process is gone and all their output has been read.
-func (d *driver) endProcesses() {
-	sh, r := d.process.Shell(), d.queue.Get().running()
-	if !sh.Started() {
-		return
-	}
-	r.relax()
-	sh.End()
-	if r.relax(); !sh.Drain() && r != nil {
-		r.markTruncated()
-	}
-	_ = sh.Pty.Close()
-}
-
-func (d *driver) removeShell() {
-	if sh := d.process.Shell(); sh.Started() {
-		sh.Release()
-	}
-	_ = os.RemoveAll(d.privateDir()) // what stays goes with the server's folder
-}
-
-// shellExited explains a shell that has ended by itself.
-func (d *driver) shellExited(status keeper.Status) {
-	if d.life.Phase() < lifecycle.Prompted {
-		d.process.Shell().Drain() // its last line and its last mark tell how far it came
-	}
-	switch {
-	case d.life.Phase() >= lifecycle.Prompted:
-		reason := lifecycle.Replaced
-		if d.exit = &status; wasKilled(status, d.prompt.State().Kind.Language()) {
-			reason = lifecycle.Killed
-		}
-		d.end(reason, fault.New(fault.Closed, "the shell of terminal %s %s", d.id, describe(status)))
-	case d.isFar():
-		d.giveUpStart(fault.New(fault.BadEnvironment, "cannot reach %s%s", plain.Printable(d.spec.Env.ID), d.screen.QuoteLastLine()))
-	default:
-		d.giveUpStart(fault.New(fault.BadShell, "%s %s before its first prompt%s", plain.Printable(d.program.path), describe(status), d.screen.QuoteLastLine()))
-	}
-}
-
-func describe(status keeper.Status) string {
-	switch {
-	case !status.Known:
-		return "ended"
-	case status.Signal != 0:
-		return "was ended by a signal (" + status.Signal.String() + ")"
-	}
-	return "exited with code " + strconv.Itoa(status.Code)
-}
-
 // sshFailure is the code with which ssh reports a failure of its own.
 const sshFailure = 255
 
 // fateOf is the outcome of a run that was active when its terminal closed.
-func (d *driver) fateOf(a *attempt, stage stage) outcome {
+func (d *driver) fateOf(run cutShort) outcome {
 	e, status, kind := d.life.Ending(), d.exit, d.prompt.State().Kind.Language()
-	var onFile outcome
-	known := false
-	if !d.isFar() {
-		onFile, known = d.statusOnFile(a)
-	}
 	switch {
-	case known && onFile.State != record.Lost:
-		return onFile
 	case e.Reason == lifecycle.Suspended:
 		return lost("the server was shut down during the run")
 	case e.Reason == lifecycle.Requested:
@@ -188,9 +117,9 @@ func (d *driver) fateOf(a *attempt, stage stage) outcome {
 	}
 	// A line can end its shell, by exec or by an exit that berth could not catch, and the shell's
 	// status is then the line's. Of the signals, only Ctrl-C is sure not to have been aimed at the shell.
-	ownStatus := stage == started && len(a.run.request.Argv) == 0 && status.Known && (status.Signal == 0 || status.Signal == syscall.SIGINT)
+	ownStatus := run.startedLine && status.Known && (status.Signal == 0 || status.Signal == syscall.SIGINT)
 	// An interactive zsh or fish may answer a signal by exiting with 0 or 1.
-	ownStatus = ownStatus && (!known && !d.isFar() || status.Code > 1 || kind != shell.Zsh && kind != shell.Fish)
+	ownStatus = ownStatus && (!run.shellLeft && !d.isFar() || status.Code > 1 || kind != shell.Zsh && kind != shell.Fish)
 	if far := d.spec.Env.Far; far != nil {
 		// A wrapper that loses its connection may exit with any code, 0 included.
 		ownStatus = ownStatus && far.SSH != "" && status.Code != sshFailure

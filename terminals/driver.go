@@ -81,7 +81,7 @@ func (d *driver) decide(now time.Time) (due time.Time) {
 	case lifecycle.Dormant:
 		return d.sweepIfDue(now)
 	case lifecycle.Resetting:
-		d.dropShell()
+		d.reset(lost("the shell of terminal %s was started again", d.id))
 		d.life.Move(lifecycle.Resetting, lifecycle.Starting)
 		return now
 	case lifecycle.Starting:
@@ -186,7 +186,7 @@ func (d *driver) handOverIfDue(now time.Time) time.Time {
 		return due
 	}
 	// If a new shell that nobody has used ignores berth's key, so would the next.
-	if p := d.prompt.State(); d.abortLaunch != nil && p.Runs == 0 && p.Unanswered > 0 && p.TypedAt.IsZero() && !d.usage.Get().byPerson && !d.restoring() {
+	if p := d.prompt.State(); d.abortLaunch != nil && p.Runs == 0 && p.Unanswered > 0 && p.TypedAt.IsZero() && !d.usage.Get().byPerson && d.restoring() == nil {
 		d.end(lifecycle.Failed, fault.New(fault.BadShell, "the shell of terminal %s does not answer berth's key, Ctrl-^", d.id).
 			WithHint("A start-up file may have taken over its prompt or its line editor. Run 'berth doctor', or set shell in the config."))
 		return time.Time{}

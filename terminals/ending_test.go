@@ -80,6 +80,7 @@ func TestALoopOfBuiltinsCanBeInterrupted(t *testing.T) {
 
 func TestATimeoutKillsWhatIgnoresTheInterrupt(t *testing.T) {
 	inEachShell(t, func(t *testing.T, f *fixture) {
+		f.graces.interrupt, f.graces.kill = shortGrace, patience
 		f.open()
 		got := f.await(f.submit(Request{Line: `sh -c 'trap "" INT; exec sleep 600'; touch after`, Timeout: time.Second}))
 		assert.Equal(t, record.Timeout, got.State)
@@ -92,6 +93,7 @@ func TestATimeoutKillsWhatIgnoresTheInterrupt(t *testing.T) {
 func TestATimeoutMayCostTheShell(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "bash")
+	f.graces.interrupt, f.graces.kill = shortGrace, shortGrace
 	long, _ := f.hanging(Request{Line: `trap '' INT URG; echo going; while :; do read -t 1; done`})
 	next := f.submit(Request{Argv: []string{"true"}})
 	long.Run.Cancel()
@@ -102,6 +104,7 @@ func TestATimeoutMayCostTheShell(t *testing.T) {
 func TestChildrenThatIgnoreTheInterruptAreKilled(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "bash")
+	f.graces.interrupt, f.graces.kill = shortGrace, patience
 	long, _ := f.hanging(Request{Argv: []string{"sh", "-c", "sleep 600 & echo $! going; wait"}})
 	long.Run.Cancel()
 	child, err := strconv.Atoi(strings.Fields(f.await(long).output)[0])
@@ -131,6 +134,7 @@ func TestQueuedRunsThatEndNeverStart(t *testing.T) {
 
 func TestClosingCancelsRunsAndEndsEveryProcess(t *testing.T) {
 	inEachShell(t, func(t *testing.T, f *fixture) {
+		f.graces.hangUp = shortGrace
 		f.line(`sh -c 'trap "" HUP; (sleep 600 & echo $! >orphan)'`)
 		long, terminal := f.hanging(Request{})
 		queued := f.submit(Request{Argv: []string{"touch", "ran"}})

@@ -89,3 +89,7 @@ func (t *Terminal) release() {
 		t.wake()
 	}
 }
+
+// Tap calls f with all that any terminal's programs write, without berth's marks, until cancel is
+// called. f must neither block nor keep the bytes.
+func (m *Manager) Tap(f func(id ID, output []byte)) (cancel func()) { return m.taps.Add(f) }

@@ -105,6 +105,9 @@ func (f *fixture) configure(change func(*Settings)) {
 	f.Reconfigure()
 }
 
+// shortGrace is for a grace that a test waits out.
+const shortGrace = 200 * time.Millisecond
+
 // say picks the line for this shell.
 func (f *fixture) say(bourne, fish string) string {
 	if f.shell == "fish" {

@@ -2,7 +2,6 @@ package terminals
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"berth/internal/envvar"
@@ -35,16 +34,6 @@ func (t *Terminal) deliveredVars(entries []string) {
 
 func without[T comparable](list, entries []T) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(entry T) bool { return slices.Contains(entries, entry) })
-}
-
-// overlay returns a copy of vars in which the NAME=value entries are set.
-func overlay(vars []string, entries ...string) []string {
-	vars = slices.Clone(vars)
-	for _, entry := range entries {
-		name, value, _ := strings.Cut(entry, "=")
-		vars = envvar.Set(vars, name, value)
-	}
-	return vars
 }
 
 func (t *Terminal) follow(vars []string) {

@@ -85,17 +85,46 @@ func (t *Terminal) lookAfterTurn() {
 
 // describeForeground fills in what the last look found, unless that program has ended since.
 func (t *Terminal) describeForeground(info *Info) {
-	f := t.foreground.Get()
-	if info.CurrentDir = cmp.Or(f.dir, t.spec.Dir); f.dir == "" && t.restored != nil {
-		info.CurrentDir = cmp.Or(t.restored.cwd, t.spec.Dir)
+	f, k := t.foreground.Get(), t.task.Get()
+	if info.CurrentDir = cmp.Or(f.dir, t.spec.Dir); f.dir == "" && k.restored != nil {
+		info.CurrentDir = cmp.Or(k.restored.cwd, t.spec.Dir)
 	}
 	if t.occupied() && f.turn == t.prompt.State().Turns && f.run == info.Run {
 		info.Foreground = f.program
 	}
-	if k := t.task.Get(); k.program && (info.State == Exited || info.Foreground == "") {
+	if k.program && (info.State == Exited || info.Foreground == "") {
 		info.Foreground = k.name()
 	}
 	if info.Foreground == "" && !t.isFar() && t.program.path != "" {
 		info.Foreground = plain.Printable(filepath.Base(t.program.path))
+	}
+}
+
+// CommandLine returns the arguments of the program that the terminal holds, or that a person runs in
+// it on this machine. It is nil at a prompt and during a run.
+func (t *Terminal) CommandLine() []string {
+	if argv := t.Command(); argv != nil {
+		return argv
+	}
+	sh := t.process.Shell()
+	if job := sh.Job(); sh.Local() && job != 0 && t.queue.Get().running() == nil && t.prompt.State().Position == prompt.InUse {
+		return slices.Clone(proc.Args(job))
+	}
+	return nil
+}
+
+// noteProgram looks at what a person runs. It follows only output that has gone on or
+// stopped for a second, so that a quick command is never named.
+func (t *Terminal) noteProgram() {
+	if t.prompt.State().Position != prompt.InUse {
+		return
+	}
+	program, _ := proc.Stat(t.process.Shell().Job()) // a pipeline whose first process has ended has no name
+	if before := t.prompt.Change(func(s *prompt.State) {
+		if s.Position == prompt.InUse {
+			s.Program = program.Name
+		}
+	}); before.Program != program.Name {
+		t.emit(Event{Kind: Changed})
 	}
 }

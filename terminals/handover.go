@@ -43,8 +43,10 @@ type handedTerminal struct {
 	LastUsed   time.Time       `json:"last_used"`
 	Followed   []store.Text    `json:"agent,omitempty"`
 	Status     handedStatus    `json:"status,omitzero"`
-	// Vars are those that the terminal was opened with.
-	Vars []store.Text `json:"vars,omitempty"`
+	// Vars are those that the terminal was opened with. TaskVars and ExtraVars are its task's.
+	Vars      []store.Text `json:"vars,omitempty"`
+	TaskVars  []store.Text `json:"task_vars,omitempty"`
+	ExtraVars []store.Text `json:"extra_vars,omitempty"`
 }
 
 // handedStages are those that a hand-over tells apart, by their places here.
@@ -114,12 +116,12 @@ func (m *Manager) setReadDeadlines(deadline time.Time) {
 }
 
 func (t *Terminal) handOver() handedTerminal {
-	p, q := t.prompt.State(), t.queue.Get()
+	p, q, k := t.prompt.State(), t.queue.Get(), t.task.Get()
 	h := handedTerminal{
 		Input:    t.keyboard.Unwritten(),
 		Position: p.Position, Aside: p.PutBack != "", AsideText: []byte(p.PutBack),
 		LastRun: q.lastRun, LastExit: q.lastExit, LastUsed: t.usage.Get().last, Followed: store.Texts(t.followed.Get().pending),
-		Vars: store.Texts(t.spec.Vars), Status: t.handOverStatus(),
+		Vars: store.Texts(t.spec.Vars), TaskVars: store.Texts(k.vars), ExtraVars: store.Texts(k.extraVars), Status: t.handOverStatus(),
 	}
 	h.Screen, h.pictures = screen.Read(&t.screen, vt.Emulator.Snapshot).EncodeApart()
 	for _, piece := range h.pictures {
@@ -149,7 +151,7 @@ func (t *Terminal) takeOver(h handedTerminal) {
 }
 
 func (r *Run) handOver() handedRun {
-	h := handedRun{Text: &r.output.text, Caller: r.request.caller}
+	h := handedRun{Text: &r.output.text, Caller: r.request.Caller}
 	r.changeBuffer(func(b *buffer) {
 		s := r.output.stream
 		h.Stream = &handedStream{Format: s.format, Styled: &s.styled, Raw: &s.raw, Unread: slices.Concat(b.taken, b.pending), Base: b.base, GapAt: b.gapAt}
@@ -158,7 +160,7 @@ func (r *Run) handOver() handedRun {
 }
 
 func (r *Run) takeOver(h handedRun) {
-	if r.request.caller = h.Caller; h.Text != nil {
+	if r.request.Caller = h.Caller; h.Text != nil {
 		r.output.text = *h.Text
 	}
 	if old := h.Stream; old != nil && old.Styled != nil && old.Raw != nil {

@@ -119,8 +119,8 @@ func (t *Terminal) Cwd() string {
 			return dir
 		}
 	}
-	if t.restoring() {
-		return cmp.Or(t.restored.cwd, t.spec.Dir)
+	if old := t.restoring(); old != nil {
+		return cmp.Or(old.cwd, t.spec.Dir)
 	}
 	return t.startDir()
 }
@@ -144,18 +144,10 @@ func (t *Terminal) Running() (program Program, ok bool) {
 	return Program{Name: name, IsShell: busy && !found}, found || busy
 }
 
-// noteProgram looks at what a person runs. No event tells when that changes, but output nearly
-// always comes with it, so looking after output needs no timer of its own.
-func (t *Terminal) noteProgram() {
-	if t.prompt.State().Position != prompt.InUse {
-		return
+// TTY returns the path of the terminal's device, or "" while it has none.
+func (t *Terminal) TTY() string {
+	if sh := t.process.Shell(); sh.Started() {
+		return proc.PeerName(sh.Pty)
 	}
-	program, _ := proc.Stat(t.process.Shell().Job()) // a pipeline whose first process has ended has no name
-	if before := t.prompt.Change(func(s *prompt.State) {
-		if s.Position == prompt.InUse {
-			s.Program = program.Name
-		}
-	}); before.Program != program.Name {
-		t.emit(Event{Kind: Changed})
-	}
+	return ""
 }

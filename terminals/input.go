@@ -74,7 +74,7 @@ func (t *Terminal) WaitText(ctx context.Context, pattern *regexp.Regexp) (match 
 
 func (t *Terminal) typeIn(keys []byte, byPerson bool) {
 	// After a failed start, Enter answers berth, and is not for the new shell.
-	retry := t.restoring() && t.life.Start().Err() != nil && string(keys) == "\r"
+	retry := t.restoring() != nil && t.life.Start().Err() != nil && string(keys) == "\r"
 	if t.startIfDormant(nil); retry || len(keys) == 0 || t.life.Phase() == lifecycle.Exited {
 		return
 	}

@@ -1,21 +1,29 @@
 package terminals
 
 import (
+	"bytes"
+	"slices"
 	"syscall"
 	"time"
 
+	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/machine"
+	"berth/internal/proc"
 	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/prompt"
 )
 
-const (
-	// killAfter is how long a command may ignore an interrupt.
-	killAfter = 3 * time.Second
-	// closeAfter is how long after that the shell may take to end the run, before it goes too.
-	closeAfter = 2 * time.Second
-)
+// graces are how long processes have to end before berth takes the next step. Tests shorten those that they wait out.
+type graces struct {
+	// interrupt is how long a command may ignore one before it is killed, and kill how long after
+	// that the shell may take to end the run, before it goes too.
+	interrupt, kill time.Duration
+	// hangUp is how long the processes of a terminal that closes may ignore one.
+	hangUp time.Duration
+}
+
+var usualGraces = graces{interrupt: 3 * time.Second, kill: 2 * time.Second, hangUp: 2 * time.Second}
 
 // interruption is how far the stopping of a command has come.
 type interruption struct {
@@ -39,8 +47,8 @@ func (d *driver) interrupt(a *attempt, now time.Time) time.Time {
 			_ = sh.Signal(pid, syscall.SIGURG)
 		}
 	}
-	waited := now.Sub(in.since)
-	if waited >= killAfter+closeAfter {
+	waited, grace := now.Sub(in.since), d.manager.graces
+	if waited >= grace.interrupt+grace.kill {
 		d.end(lifecycle.Replaced, fault.New(fault.Closed, "terminal %s ignored an interrupt", d.id))
 		return time.Time{}
 	}
@@ -53,7 +61,7 @@ func (d *driver) interrupt(a *attempt, now time.Time) time.Time {
 		in.group = group
 		_ = sh.Signal(-group, syscall.SIGINT)
 	case group == pid:
-	case waited >= killAfter && in.killed != group:
+	case waited >= grace.interrupt && in.killed != group:
 		in.killed = group
 		a.run.relax()
 		_ = sh.Signal(-group, syscall.SIGKILL)
@@ -85,7 +93,7 @@ func (d *driver) killStrays(a *attempt) {
 	d.background.Go(func() {
 		// The group is watched until then, since its number may be given out again once it is empty.
 		for sh.Signal(-in.group, 0) == nil {
-			if time.Since(in.since) >= killAfter {
+			if time.Since(in.since) >= d.manager.graces.interrupt {
 				_ = sh.Signal(-in.group, syscall.SIGKILL)
 				return
 			}
@@ -96,4 +104,38 @@ func (d *driver) killStrays(a *attempt) {
 			}
 		}
 	})
+}
+
+// interruptPatience is how long after Ctrl-C a command may take to end because of it.
+const interruptPatience = 30 * time.Second
+
+// noteInterrupt notes a Ctrl-C, in any of the forms in which a program may have asked for keys.
+func (t *Terminal) noteInterrupt(keys []byte) {
+	if slices.ContainsFunc([]string{"\x03", "\x1b[99;5u", "\x1b[27;5;99~"}, func(key string) bool { return bytes.Contains(keys, []byte(key)) }) {
+		t.usage.Change(func(u *usage) { u.interruptedAt = time.Now() })
+	}
+}
+
+// Interrupted reports whether a finished run ended at a Ctrl-C in its terminal, whatever code its
+// command then chose, or one has been pressed there since.
+func (r *Run) Interrupted() bool {
+	result := r.Record()
+	if t, err := r.manager.Get(ID(result.Terminal)); err == nil {
+		if at := t.usage.Get().interruptedAt; at.After(result.Queued) && result.Finished.Sub(at) < interruptPatience {
+			return true
+		}
+	}
+	return result.ExitCode != nil && (*result.ExitCode == 128+int(syscall.SIGINT) || *result.ExitCode == exitSuspended)
+}
+
+// EndLeftovers ends what finished runs have left running on this machine, even daemons, and returns
+// when that is gone. mark is one of the NAME=value entries that they were given.
+func (m *Manager) EndLeftovers(mark string, runs ...RunID) {
+	if len(runs) == 0 {
+		return
+	}
+	proc.EndMarked(func(vars []string) bool {
+		id, _ := parseNumber(envvar.Get(vars, "BERTH_RUN"), "r")
+		return slices.Contains(runs, RunID(id)) && slices.Contains(vars, mark) && envvar.Get(vars, "BERTH_SOCKET") == m.options.Socket
+	}, m.graces.interrupt)
 }

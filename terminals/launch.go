@@ -10,7 +10,6 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/keeper"
-	"berth/internal/limits"
 	"berth/internal/machine"
 	"berth/internal/plain"
 	"berth/internal/proc"
@@ -44,16 +43,16 @@ func (t *Terminal) launch(ctx context.Context) error {
 	settings := t.manager.settings()
 	vars := t.launchVars()
 	// A restored terminal starts even without its environment, so that its scrollback stays in reach.
-	dir, restored := t.startDir(), t.wasRestored()
-	if restored {
-		dir = t.prepareRestored(vars)
+	dir, restored := t.startDir(), t.task.Get().restored
+	if restored != nil {
+		dir = t.prepareRestored(restored, vars)
 	}
 	activation, err := t.startingActivation(ctx, vars)
-	if err != nil && !restored {
+	if err != nil && restored == nil {
 		return err
 	}
 	startup := shell.Startup{
-		Nonce: t.nonce, Activation: activation, Login: settings.LoginShell, Activate: settings.Activation == environ.Startup,
+		Nonce: t.process.Nonce, Activation: activation, Login: settings.LoginShell, Activate: settings.Activation == environ.Startup,
 	}
 	if settings.Activation == environ.Command && t.runnable() && (t.spec.Env.ID != "" || len(activation.Set) > 0) {
 		t.queueInternal(activationLine, vars)
@@ -151,7 +150,7 @@ func (t *Terminal) start(command keeper.Command) (err error) {
 }
 
 func (t *Terminal) setShell(started *keeper.Shell, pid int) {
-	sh := process.Shell{Shell: started, Far: t.isFar(), Reported: pid, Scanner: shell.NewScanner(t.nonce), Drained: make(chan struct{})}
+	sh := process.Shell{Shell: started, Far: t.isFar(), Reported: pid, Scanner: shell.NewScanner(t.process.Nonce), Drained: make(chan struct{})}
 	if !sh.Far {
 		sh.Machine = machine.NewLocal(t.privateDir(), started.Pty)
 	}
@@ -171,23 +170,6 @@ func (t *Terminal) connect() {
 func (t *Terminal) reach(far machine.Machine) {
 	t.process.Change(func(sh *process.Shell) { sh.Machine = far })
 	t.wake()
-}
-
-// shellVars returns the variables that a new shell starts with.
-func (t *Terminal) shellVars(callers []string, dir string) []string {
-	lasting, _ := environ.SplitInvocation(callers)
-	vars := environ.Deactivated(lasting)
-	if _, insideRun := envvar.Lookup(vars, "BERTH_RUN"); insideRun {
-		vars = without(vars, noPagerVars())
-	}
-	// These describe the caller's terminal or shell, not this one.
-	vars = envvar.Unset(vars, envvar.OfEvent()...)
-	vars = envvar.Unset(vars, limits.Variable, "BERTH_RUN", "_", "OLDPWD", "SHLVL", "LINES", "COLUMNS", "TERMCAP", "TMUX", "TMUX_PANE", "STY",
-		"ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "KITTY_WINDOW_ID", "VTE_VERSION", "WEZTERM_PANE",
-		"ITERM_SESSION_ID", "TERM_SESSION_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION")
-	// xterm-256color is in the smallest terminfo packages, and on macOS.
-	return overlay(vars, "TERM=xterm-256color", "COLORTERM=truecolor", "TERM_PROGRAM=berth", "TERM_PROGRAM_VERSION="+t.manager.options.Version,
-		"BERTH_SOCKET="+t.manager.options.Socket, "BERTH_TERMINAL="+t.id.String(), "PWD="+dir)
 }
 
 // failStart closes a new terminal that has yet to show its prompt, and reports whether this is one.
@@ -217,8 +199,8 @@ func (d *driver) becomeReady() {
 	d.use(time.Now(), false)
 	d.save()
 	d.emit(Event{Kind: Ready})
-	if d.life.Move(lifecycle.Prompted, lifecycle.Ready) && d.wasRestored() {
-		d.offer(d.restored.command)
+	if old := d.task.Get().restored; d.life.Move(lifecycle.Prompted, lifecycle.Ready) && old != nil {
+		d.offer(old.command)
 	}
 	d.emit(Event{Kind: Changed})
 }

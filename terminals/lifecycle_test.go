@@ -107,6 +107,7 @@ func TestANewOwnerMayReplaceOneThatIsNotYetAnnounced(t *testing.T) {
 func TestClosedComesAfterTheRunsAndTheProcesses(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "dash")
+	f.graces.hangUp = shortGrace
 	seen := f.events()
 	_, terminal := f.hanging(Request{Argv: []string{"sh", "-c", "trap '' HUP TERM; echo $$ >pid; echo going; exec sleep 600"}})
 	f.submit(Request{Argv: []string{"true"}})

@@ -32,6 +32,7 @@ type Manager struct {
 	gate                locked.Value[gate]
 	state               locked.Value[managerState]
 	pictures            pictures
+	graces              graces
 	// working counts the terminals that have not finished closing.
 	working sync.WaitGroup
 }
@@ -60,7 +61,7 @@ func NewManager(options Options) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{options: options, privateDir: private}
+	m := &Manager{options: options, privateDir: private, graces: usualGraces}
 	m.pictures.store = picture.NewStore(picture.TerminalBytes, picture.ServerBytes)
 	m.pictures.store.SetEnabled(!m.settings().NoPictures)
 	m.state.Change(func(s *managerState) { s.terminals, s.runs = map[ID]*Terminal{}, map[RunID]*Run{} })

@@ -67,7 +67,6 @@ func (d *driver) leaveMultiplexer(now time.Time) time.Time {
 	if d.manager.noteMultiplexer(d.startupFiles(vars), found) {
 		d.process.Warn(what + ", so berth starts its shells as if inside that. Guard the line: " + shell.GuardFor(place))
 	}
-	d.queue.remove((*Run).internal) // the next launch queues its own
 	d.life.Move(lifecycle.Starting, lifecycle.Resetting)
 	return now
 }

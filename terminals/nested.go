@@ -8,7 +8,6 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/limits"
-	"berth/internal/proc"
 )
 
 // Inline tells a caller to execute its command itself. It is inside the run that holds the terminal,
@@ -83,11 +82,7 @@ func (r *Run) mayMove() bool { return !r.internal() && r.request.IfBusy != BusyQ
 // runsGroup reports whether a process group of this machine is the active run's command.
 func (t *Terminal) runsGroup(group int) bool {
 	a := t.queue.Get().attempt
-	if a == nil || a.stage() != started || group <= 0 {
-		return false
-	}
-	foreground, err := proc.Foreground(t.process.Shell().Pty)
-	return err == nil && foreground == group
+	return a != nil && a.stage() == started && group > 0 && t.process.Shell().Foreground() == group
 }
 
 // waitsForItself follows the waiting: a queued run waits for its terminal's active run, and that for
@@ -113,4 +108,20 @@ func (m *Manager) waitsForItself(r *Run) bool {
 		}
 	}
 	return false
+}
+
+// Surroundings returns the directory and the variables with which another process can do as the run
+// does, given those of a caller. What only the shell's start-up files set is not among them.
+func (r *Run) Surroundings(callerVars []string) (dir string, vars []string, err error) {
+	t := r.terminal.Load()
+	if t == nil || t.isFar() {
+		return "", nil, fault.New(fault.Unsupported, "run %s is in no terminal of this machine", r.id)
+	}
+	q := r.request
+	q.Vars = callerVars
+	ticket, err := t.inline(q)
+	if err != nil {
+		return "", nil, err
+	}
+	return ticket.Inline.Dir, envvar.Unset(ticket.Inline.Vars, "BERTH_RUN", "BERTH_TERMINAL"), nil
 }

@@ -198,24 +198,6 @@ func (m *Manager) add(t *Terminal) bool {
 	}).shutdown.Cause == nil
 }
 
-// awaitReady is the terminal's initialization, as the cache sees it.
-func (t *Terminal) awaitReady(ctx context.Context) error {
-	start := t.life.Start()
-	select {
-	case <-start.Done():
-	case <-t.ctx.Done():
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	if cause := t.life.Ending().Cause; cause != nil {
-		return cause // how it ended counts, and not how it once started
-	}
-	if cause, failed := errors.AsType[*fault.Error](context.Cause(start)); failed {
-		return cause
-	}
-	return nil
-}
-
 func (t *Terminal) notReady(waited time.Duration) *fault.Error {
 	return fault.New(fault.NotReady, "terminal %s has shown no prompt after %s; a start-up file may be waiting for an answer", t.id, waited).
 		WithHint("Run 'berth attach %s' to see it.", t.id)

@@ -4,7 +4,6 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/picture"
 	"berth/internal/picture/kitty"
-	"berth/internal/proc"
 	"berth/internal/vt"
 	"berth/terminals/internal/locked"
 	"bytes"
@@ -45,9 +44,7 @@ func (t *Terminal) awaitPictureReader(replies []byte) {
 	if !bytes.Contains(replies, []byte("\x1b_G")) {
 		return
 	}
-	for deadline := time.Now().Add(replyPatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if tty, err := proc.Inspect(t.process.Shell().Pty); err != nil || !tty.Canonical || !tty.Echo {
-			return
-		}
+	for deadline := time.Now().Add(replyPatience); time.Now().Before(deadline) && !t.process.Shell().TakesReplies(); {
+		time.Sleep(time.Millisecond)
 	}
 }

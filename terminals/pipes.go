@@ -128,7 +128,7 @@ func (p *pipes) pump(t *Terminal, pipe record.Pipe, reader *os.File) {
 		if err = raw.Read(func(fd uintptr) bool { return proc.Unread(int(fd)) > 0 }); err != nil {
 			return
 		}
-		p.awaitRoom(pipe, kept)
+		_ = p.flow.When(context.Background(), func(f *flow) bool { return f.hasRoom(pipe, kept.Size()) })
 		_ = t.manager.gate.When(context.Background(), (*gate).isOpen)
 		t.step(func() {
 			p.mu.Lock()
@@ -137,20 +137,6 @@ func (p *pipes) pump(t *Terminal, pipe record.Pipe, reader *os.File) {
 				_, _ = p.take(t, pipe, min(p.unread(pipe), pipeChunk))
 			}
 		})
-	}
-}
-
-func (p *pipes) awaitRoom(pipe record.Pipe, kept *record.Output) {
-	for {
-		var room bool
-		changed := p.flow.Try(func(f *flow) bool {
-			room = f.hasRoom(pipe, kept.Size())
-			return false
-		})
-		if room {
-			return
-		}
-		<-changed
 	}
 }
 
@@ -197,7 +183,7 @@ func (p *pipes) take(t *Terminal, pipe record.Pipe, n int) (int, error) {
 
 func (p *pipes) show(t *Terminal, text []byte) {
 	if len(text) > 0 {
-		(&reader{Terminal: t}).show(text)
+		t.show(text)
 		t.screen.Repaint()
 	}
 }

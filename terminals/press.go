@@ -145,7 +145,7 @@ func (d *driver) awaitClaim(a *attempt, now time.Time) time.Time {
 			d.prompt.Change(func(s *prompt.State) { s.PressedAt, s.Unanswered = time.Time{}, s.Unanswered+1 })
 		}
 		return now
-	case stopped && waited > killAfter:
+	case stopped && waited > d.manager.graces.interrupt:
 		return d.interrupt(a, now)
 	}
 	return now.Add(d.answerInterval())

@@ -34,6 +34,8 @@ func (q *queue) remove(match func(*Run) bool) (removed []*Run) {
 	return removed
 }
 
+func anyRun(*Run) bool { return true }
+
 func (q *queue) setExit(code *int) { q.Change(func(s *queueState) { s.lastExit = code }) }
 
 // add puts a run in its place. One that has moved here may be older than one that came directly.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"time"
 
-	"berth/internal/proc"
 	"berth/internal/shell"
 	"berth/internal/ttyio"
 	"berth/internal/vt"
@@ -56,43 +55,44 @@ func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 	return stream
 }
 
-func (r *reader) show(output []byte) (stream *Stream) {
-	a, p := r.queue.Get().active(), r.prompt.State()
+// show takes in output that has no mark, and returns the stream that it went to.
+func (t *Terminal) show(output []byte) (stream *Stream) {
+	a, p := t.queue.Get().active(), t.prompt.State()
 	if a != nil && p.Kind == shell.Zsh {
 		output = shell.WithoutJobNote(output)
 	}
-	replies, signals := r.screen.Write(output)
-	r.transcript.Add(output)
-	for _, tap := range r.manager.taps.Get() {
-		(*tap)(r.id, output)
+	replies, signals := t.screen.Write(output)
+	t.transcript.Add(output)
+	for _, tap := range t.manager.taps.Get() {
+		(*tap)(t.id, output)
 	}
-	running := a != nil && r.noteActivity(a, output) == started
-	if running && !r.isFar() {
-		r.holdReplies(a, replies)
+	running := a != nil && t.noteActivity(a, output) == started
+	if running && !t.isFar() {
+		t.holdReplies(a, replies)
 	} else {
-		r.awaitPictureReader(replies)
-		r.reply(replies)
+		t.awaitPictureReader(replies)
+		t.reply(replies)
 	}
 	// A prompt that comes back is not news.
-	if running || p.Position == prompt.InUse || !r.runnable() {
-		if r.notePace(p); !r.screen.Watched() && !r.usage.Change(func(u *usage) { u.unseen = true }).unseen {
-			r.emit(Event{Kind: Output})
+	if running || p.Position == prompt.InUse || !t.runnable() {
+		if t.notePace(p); !t.screen.Watched() && !t.usage.Change(func(u *usage) { u.unseen = true }).unseen {
+			t.emit(Event{Kind: Output})
 		}
 	}
 	for _, signal := range signals {
 		switch signal.Kind {
 		case vt.TitleChanged:
-			r.emit(Event{Kind: Changed, Screen: signal})
+			t.emit(Event{Kind: Changed, Screen: signal})
 		case vt.DirChanged:
-			r.Refresh()
+			t.Refresh()
 		case vt.StatusChanged:
-			r.changeStatus(func(*statuses) {})
+			t.changeStatus(func(*statuses) {})
 		default:
-			r.emit(Event{Kind: Signalled, Screen: signal})
+			t.emit(Event{Kind: Signalled, Screen: signal})
 		}
 	}
 	if running {
-		stream = a.run.write(output, r.screen.Size())
+		stream = a.run.write(output, t.screen.Size())
 	}
 	return stream
 }
@@ -126,10 +126,10 @@ func (t *Terminal) holdReplies(a *attempt, replies []byte) {
 }
 
 func (t *Terminal) answer(a *attempt) bool {
-	tty, err := proc.Inspect(t.process.Shell().Pty)
+	takes := t.process.Shell().TakesReplies()
 	// A shell that is back at its prompt already has turned the echo off for its own sake.
 	_, ended := t.statusOnFile(a)
-	wanted := err == nil && (!tty.Canonical || !tty.Echo) && !ended && a.stage() == started
+	wanted := takes && !ended && a.stage() == started
 	if wanted {
 		t.reply(a.progress.Change(func(p *progress) { p.replies = nil }).replies)
 	}

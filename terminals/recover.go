@@ -18,9 +18,7 @@ import (
 	"berth/internal/store"
 	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
-	"berth/terminals/internal/process"
 	"berth/terminals/internal/prompt"
-	"berth/terminals/internal/screen"
 )
 
 // A recovery is a new manager's reading of what an earlier one left.
@@ -151,18 +149,8 @@ func (r *recovery) revive(id ID, saved savedTerminal, alive *keeper.Shell) *Term
 	t := r.newTerminal(id, spec, program)
 	saved.Killed = false
 	t.spec.Vars, t.saver.written = r.varsOf(id, saved, alive), saved
-	waits := t.restoreTask(saved.Task, alive)
-	if !waits && (alive == nil || saved.Restoring) {
-		t.restored = &restored{cwd: string(saved.Cwd), command: string(saved.Command)}
-	}
-	if alive != nil {
-		t.adopt(alive, saved)
-	} else if !waits {
-		t.restored.note = "berth: restored in a new shell"
-		if saved.Command != "" {
-			t.restored.note += "; this was running, and has not been started again: " + screen.Shown(t.restored.command)
-		}
-		t.life.Move(lifecycle.Created, lifecycle.Dormant)
+	if t.restoreTask(saved, r.handover.Terminals[id], alive); alive != nil {
+		t.adopt(alive, saved.savedShell)
 	}
 	r.screen(t)
 	r.add(t)
@@ -175,20 +163,20 @@ func (r *recovery) stray(s *keeper.Shell) {
 	if err != nil {
 		r.later(func() {
 			r.working.Go(func() {
-				proc.EndTree(s.PID, process.HangUpGrace)
+				proc.EndTree(s.PID, r.graces.hangUp)
 				_ = s.Pty.Close()
 				s.Release()
 			})
 		})
 		return
 	}
-	saved := savedTerminal{Dir: store.Text(dir), ByPerson: true, Ready: true, Cols: defaultSize.Cols, Rows: defaultSize.Rows}
+	saved := savedTerminal{Dir: store.Text(dir), ByPerson: true, Cols: defaultSize.Cols, Rows: defaultSize.Rows, savedShell: savedShell{Ready: true}}
 	t := r.revive(ID(s.ID), saved, s)
 	r.notice("terminal %s lives on without its record: it has no key and takes no runs", t.id)
 }
 
-func (t *Terminal) adopt(alive *keeper.Shell, saved savedTerminal) {
-	t.nonce = saved.Nonce
+func (t *Terminal) adopt(alive *keeper.Shell, saved savedShell) {
+	t.process.Nonce = saved.Nonce
 	t.setShell(alive, saved.PID)
 	t.process.Limits.Set(saved.Limits)
 	t.followed.Set(followedVars{values: store.Strings(saved.Followed)})
@@ -211,13 +199,13 @@ func (t *Terminal) resume(exact bool) {
 	defer func() { go t.drive() }()
 	var cursor vt.Cursor
 	t.screen.Change(func(e vt.Emulator) { cursor = e.Cursor() }) // the disk may be behind a hand-over
-	if t.noteInterrupted(); !t.process.Shell().Started() {
+	if t.noteLostProgram(); !t.process.Shell().Started() {
 		return
 	}
 	a, ready, inUse := t.queue.Get().attempt, t.started(), t.prompt.State().Position == prompt.InUse
 	// The shell's first marks may be among the bytes that died with the earlier server.
 	switch unsure := !exact && !ready && !t.usage.Get().byPerson; {
-	case unsure && t.restored != nil: // its scrollback must not go with the shell
+	case unsure && t.wasRestored(): // its scrollback must not go with the shell
 		t.life.Move(lifecycle.Starting, lifecycle.Resetting)
 	case unsure:
 		t.end(lifecycle.Replaced, fault.New(fault.Closed, "the server was restarted while terminal %s was starting", t.id))

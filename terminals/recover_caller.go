@@ -19,8 +19,8 @@ const (
 // is writing to a pager, learns of the restart only when it goes on.
 func (r *Run) awaitCaller() {
 	go func() {
-		callers, mayComeBack := []proc.Identity{r.request.caller}, proc.Identity.Alive
-		if r.request.caller.PID == 0 {
+		callers, mayComeBack := []proc.Identity{r.request.Caller}, proc.Identity.Alive
+		if r.request.Caller.PID == 0 {
 			callers, mayComeBack = r.request.likelyCallers(), r.manager.isAway
 		}
 		if len(callers) == 0 {
@@ -40,7 +40,7 @@ func (r *Run) awaitCaller() {
 func (m *Manager) isAway(process proc.Identity) bool {
 	return process.Alive() && !slices.ContainsFunc(m.liveRuns(), func(r *Run) bool {
 		back := r.rejoinedBy.Load()
-		return r.request.caller == process || back != nil && *back == process
+		return r.request.Caller == process || back != nil && *back == process
 	})
 }
 

@@ -30,7 +30,7 @@ func TestHowLongARecoveredRunWaitsForItsCaller(t *testing.T) {
 				m, err := NewManager(Options{})
 				require.NoError(t, err)
 				defer m.Shutdown(false)
-				r := m.newRun(record.Run{ID: 1}, Request{Line: newToken(), caller: tc.caller})
+				r := m.newRun(record.Run{ID: 1}, Request{Line: newToken(), Caller: tc.caller})
 				stream := newStream(r, PlainText, buffer{})
 				r.output.stream = stream
 

@@ -21,18 +21,18 @@ func (r *recovery) run(past record.Run) {
 	run := r.newRun(past, Request{
 		Argv: store.Strings(past.Argv), Line: string(past.Line), SetVars: store.Strings(past.Vars), Parent: RunID(past.Parent),
 		Job: string(past.Job), Token: past.Token, Timeout: detail.Timeout, IfBusy: detail.IfBusy, Format: detail.Format,
-		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager, caller: detail.Caller, StartDir: string(detail.StartDir),
+		NoWait: detail.NoWait, Stdin: detail.Stdin, NoPager: detail.NoPager, Caller: detail.Caller, StartDir: string(detail.StartDir),
 		invocation: environ.Invocation{Set: store.Strings(detail.ToolVars), Path: store.Strings(detail.ToolPath)},
 	})
 	run.token = detail.Attempt
-	if run.request.Pipe = run.Piped(); run.request.Pipe && !past.State.Finished() {
+	if run.Piped() && !past.State.Finished() {
 		run.usePipes()
 	}
 	r.state.Change(func(s *managerState) { s.runs[run.id] = run })
 	exact, handedOver := r.handover.Runs[run.id]
 	if handedOver {
 		run.takeOver(exact)
-	} else if detail.Format != NoStream {
+	} else if detail.Format.hasStream() {
 		run.output.stream = newStream(run, detail.Format, buffer{gapAt: run.Output().Size()})
 	}
 	if !run.request.NoWait {
@@ -46,8 +46,8 @@ func (r *recovery) run(past record.Run) {
 		return
 	}
 	run.request.Spec = t.spec
-	run.request.EnvChosen, run.request.VariableFile = detail.EnvChosen, string(detail.VariableFile)
-	if err := run.request.readVariableFile(); err != nil && detail.Attempt == "" {
+	run.request.EnvChosen, run.request.VariableFile.Path = detail.EnvChosen, string(detail.VariableFile)
+	if err := run.request.VariableFile.read(t.spec.Vars); err != nil && detail.Attempt == "" {
 		r.later(func() { run.finish(failed(err)) })
 		return
 	}

@@ -1,9 +1,6 @@
 package terminals
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,9 +24,8 @@ type Request struct {
 	Line string
 	// SetVars are NAME=value entries for this command only.
 	SetVars []string
-	// VariableFile is the absolute path of a .env file with more of them, over which SetVars win.
-	// Unlike those, its values are not recorded.
-	VariableFile string
+	// VariableFile has more of them, over which SetVars win.
+	VariableFile VariableFile
 	// Timeout counts from the request. Zero means none.
 	Timeout time.Duration
 	IfBusy  IfBusy
@@ -41,8 +37,6 @@ type Request struct {
 	NoWait bool
 	// Stdin has the command read a FIFO in place of the terminal.
 	Stdin bool
-	// Pipe has it write to pipes, which ReadPipes reads, and read nothing from the terminal.
-	Pipe bool
 	// NoPager turns off pagers and git's editor.
 	NoPager bool
 	Format  Format
@@ -50,8 +44,8 @@ type Request struct {
 	Parent RunID
 	// Group is the caller's process group. It tells the parent of a caller who has lost BERTH_RUN.
 	Group int
-	// PID is the caller's process. After a restart, the run waits for it as long as it lives.
-	PID int
+	// Caller is its process, if that is known. After a restart, the run waits for it as long as it lives.
+	Caller proc.Identity
 	// Job names the job that the run belongs to.
 	Job string
 	// Token is the caller's random name for the request. Submitting it again returns the same run.
@@ -61,10 +55,6 @@ type Request struct {
 
 	// invocation is the part of the caller's variables that goes with this run only.
 	invocation environ.Invocation
-	// fileVars are the entries of VariableFile.
-	fileVars []string
-	// caller is PID's process, or zero if that is not known.
-	caller proc.Identity
 }
 
 // IfBusy says what a run does when its terminal is in use.
@@ -118,9 +108,9 @@ func (q Request) check() error {
 	switch {
 	case q.Restart && (!q.Background || q.IfBusy != BusyAuto && q.IfBusy != BusyInterrupt):
 		return fault.New(fault.Usage, "--restart replaces a --background run, and cannot go with another --if-busy")
-	case q.Pipe && q.Background:
+	case q.Format == PipedBytes && q.Background:
 		return fault.New(fault.Usage, "--pipe needs a caller that waits for the run")
-	case q.Pipe && q.Env.Far != nil:
+	case q.Format == PipedBytes && q.Env.Far != nil:
 		return fault.New(fault.Unsupported, "--pipe cannot reach a command on another machine").
 			WithHint("Redirect its output to a file there with -c, and copy that.")
 	case q.Stdin && q.NoWait:
@@ -139,53 +129,4 @@ func (q Request) newRecord(id RunID) record.Run {
 		Env: store.Text(q.Env.ID), Dir: store.Text(q.Dir), Name: store.Text(q.Name), Job: store.Text(q.Job),
 		Argv: store.Texts(q.Argv), Line: store.Text(q.Line), Vars: store.Texts(q.SetVars),
 	}
-}
-
-// backgroundName is the name of the terminal dedicated to a command: the command itself, with a
-// digest if that does not tell it from every other.
-func (q Request) backgroundName() string {
-	short := q.newRecord(0)
-	command := short.Command()
-	if len(q.Argv) > 0 {
-		short.Argv[0] = store.Text(filepath.Base(q.Argv[0]))
-	}
-	if name := abridged(short.Command(), 24); name != command || len(q.SetVars) > 0 || q.StartDir != "" || strings.Contains(command, `\`) {
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q%s", q.Argv, q.Line, q.SetVars, q.StartDir))
-		return fmt.Sprintf("%s%s #%x", record.BackgroundPrefix, name, digest[:4])
-	}
-	return record.BackgroundPrefix + command
-}
-
-// shortName leaves out of a name what backgroundName has put around the command.
-func shortName(name string) string {
-	command, background := strings.CutPrefix(name, record.BackgroundPrefix)
-	if digestAt := len(command) - len(" #00000000"); background && digestAt > 0 && command[digestAt:digestAt+2] == " #" {
-		return command[:digestAt]
-	}
-	return command
-}
-
-func (q Request) sameCommand(other Request) bool {
-	return slices.Equal(q.Argv, other.Argv) && q.Line == other.Line && q.StartDir == other.StartDir && slices.Equal(q.SetVars, other.SetVars)
-}
-
-// noPagerVars keep programs from waiting for a person when their output goes to another program.
-func noPagerVars() []string {
-	return []string{"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "SYSTEMD_PAGER=cat", "GH_PAGER=cat", "GIT_EDITOR=true"}
-}
-
-// vars returns the variables that are set for this run only.
-func (r *Run) vars() []string {
-	if r.internal() {
-		return nil
-	}
-	return r.request.applyTo(overlay(r.terminal.Load().sharedVars(), "BERTH_RUN="+r.id.String()))
-}
-
-func (q Request) applyTo(vars []string) []string {
-	vars = overlay(vars, q.invocation.Set...)
-	if q.NoPager {
-		vars = overlay(vars, noPagerVars()...)
-	}
-	return overlay(overlay(vars, q.fileVars...), q.SetVars...)
 }

@@ -1,7 +1,6 @@
 package terminals
 
 import (
-	"os"
 	"strings"
 	"time"
 
@@ -10,19 +9,16 @@ import (
 	"berth/internal/plain"
 	"berth/internal/shell"
 	"berth/terminals/internal/lifecycle"
-	"berth/terminals/internal/locked"
-	"berth/terminals/internal/process"
 	"berth/terminals/internal/prompt"
+	"berth/terminals/internal/screen"
 )
 
 // restored is what a terminal from before a reboot needs until its new shell is ready.
 type restored struct {
 	// cwd is where the old shell was, and command what it was running.
 	cwd, command string
-	// note is what the screen is told at the next start, if anything. It is the launch's.
-	note string
-	// vars are the variables of whoever used the terminal first.
-	vars locked.Value[[]string]
+	// untold says that the screen has yet to show that. It is the launch's.
+	untold bool
 }
 
 // settleTime is how long the new shell of a restored terminal must live to count as started, if
@@ -30,49 +26,39 @@ type restored struct {
 const settleTime = time.Second
 
 // wasRestored reports whether the terminal's shell takes the place of one from before a reboot.
-func (t *Terminal) wasRestored() bool { return t.restored != nil && !t.task.Get().respawned }
+func (t *Terminal) wasRestored() bool { return t.task.Get().restored != nil }
 
-func (t *Terminal) restoring() bool { return t.wasRestored() && t.life.Phase() < lifecycle.Prompted }
+// restoring returns what the old shell left, until the new one has shown its prompt. Otherwise it is nil.
+func (t *Terminal) restoring() *restored {
+	if t.life.Phase() >= lifecycle.Prompted {
+		return nil
+	}
+	return t.task.Get().restored
+}
 
 func (t *Terminal) startIfDormant(vars []string) {
-	if t.restored != nil {
-		t.restored.vars.Change(func(first *[]string) {
+	if t.life.Phase() == lifecycle.Dormant {
+		t.task.Change(func(k *task) {
 			if t.life.Move(lifecycle.Dormant, lifecycle.Starting) {
-				*first = vars
+				k.vars = vars
 				t.wake()
 			}
 		})
 	}
 }
 
-// launchVars returns the variables of whoever caused the shell to be started.
-func (t *Terminal) launchVars() []string {
-	own := t.spec.Vars
-	if k := t.task.Get(); k.vars != nil {
-		return k.vars
-	}
-	choices := [][]string{own, t.manager.state.Get().clientVars}
-	if t.restored != nil {
-		choices = [][]string{t.restored.vars.Get(), choices[1], own}
-	} else if t.life.Phase() != lifecycle.Exited {
-		return own
-	}
-	for _, vars := range choices {
-		if len(vars) > 0 {
-			return vars
-		}
-	}
-	return os.Environ() // those of the caller who started this server
-}
-
 // prepareRestored readies a restored terminal for a new shell, and returns where that starts.
-func (t *Terminal) prepareRestored(vars []string) (dir string) {
+func (t *Terminal) prepareRestored(old *restored, vars []string) (dir string) {
 	t.followed.Set(followedVars{values: followedIn(vars)})
-	if note := t.restored.note; note != "" {
-		t.restored.note = ""
+	if old.untold {
+		old.untold = false
+		note := "berth: restored in a new shell"
+		if old.command != "" {
+			note += "; this was running, and has not been started again: " + screen.Shown(old.command)
+		}
 		t.screen.Remark(note)
 	}
-	return firstDir(t.restored.cwd, t.spec.Dir, envvar.Get(vars, "HOME"))
+	return firstDir(old.cwd, t.spec.Dir, envvar.Get(vars, "HOME"))
 }
 
 // promptIfSettled returns when it next needs to be called, or zero.
@@ -107,13 +93,13 @@ func (d *driver) giveUpStart(cause *fault.Error) {
 		d.failRespawn(cause)
 		return
 	}
-	if d.restored == nil || !d.life.Move(lifecycle.Starting, lifecycle.Resetting) {
+	if !d.wasRestored() || !d.life.Move(lifecycle.Starting, lifecycle.Resetting) {
 		d.giveKeyBack() // first, so that a caller who learns of the failure finds that owner
 		d.end(lifecycle.Failed, cause)
 		return
 	}
 	d.manager.owners.Evict(d.spec.key(), d.Terminal, cause)
-	d.dropShell()
+	d.reset(failed(cause))
 	var queued []*Run
 	d.queue.Change(func(q *queueState) { // in one step, so that a run that comes later starts the shell again
 		queued, q.waiting = q.waiting, nil
@@ -125,20 +111,4 @@ func (d *driver) giveUpStart(cause *fault.Error) {
 	for _, r := range queued {
 		r.finish(r.settle(failed(cause)))
 	}
-}
-
-// dropShell ends a shell that is not yet ready, and leaves the terminal as it was before that started.
-func (d *driver) dropShell() {
-	if d.abortLaunch != nil {
-		d.abortLaunch()
-	}
-	d.background.Wait()
-	d.endProcesses()
-	d.keyboard.Disconnect()
-	// A failure of the aborted launch is of no interest, and only an internal run can have been attempted.
-	d.abortLaunch, d.launchFailed, d.files = nil, make(chan *fault.Error, 1), nil
-	d.queue.Change(func(q *queueState) { q.attempt = nil })
-	d.removeShell()
-	d.process.Set(process.Shell{})
-	d.prompt.Set(prompt.State{})
 }

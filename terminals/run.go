@@ -166,7 +166,7 @@ func abridged(text string, limit int) string {
 }
 
 // Changed returns a channel that is closed at the next change of the run's record. Take it before Status.
-func (r *Run) Changed() <-chan struct{} { return r.record.Try(func(*record.Run) bool { return false }) }
+func (r *Run) Changed() <-chan struct{} { return r.record.Changed() }
 
 // Done returns a channel that is closed when the run is over.
 func (r *Run) Done() <-chan struct{} { return r.done }
@@ -191,6 +191,10 @@ func (r *Run) Wait(ctx context.Context) (code int, output string, err error) {
 
 // Cancel ends the run: at once if it is queued, and otherwise by an interrupt, then a kill.
 func (r *Run) Cancel() { r.stop(cancelled(fault.New(fault.Cancelled, "the run was cancelled"))) }
+
+func (r *Run) stopFor(other *Run) {
+	r.stop(cancelled(fault.New(fault.Cancelled, "the run was interrupted by %s", other.id)))
+}
 
 // BreakPipe says that nobody reads the caller's output any more, which ends the command as a pipe would.
 func (r *Run) BreakPipe() {

@@ -160,7 +160,7 @@ func (r *Run) dropStream() {
 func (r *Run) rejoin(format Format, from Position) *Stream {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if format == NoStream {
+	if !format.hasStream() {
 		return nil
 	}
 	if r.output.stream == nil {

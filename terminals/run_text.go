@@ -20,7 +20,7 @@ func (r *Run) WaitText(ctx context.Context, pattern *regexp.Regexp, since int64)
 	// window is the text just before the offset since.
 	var window []byte
 	for {
-		written, over := r.written.Try(func(*struct{}) bool { return false }), r.finished()
+		written, over := r.written.Changed(), r.finished()
 		r.mu.Lock()
 		size, pending := r.Output().Size(), r.output.text.Pending()
 		r.mu.Unlock()

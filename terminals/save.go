@@ -5,11 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"berth/internal/environ"
-	"berth/internal/keeper"
 	"berth/internal/limits"
 	"berth/internal/proc"
 	"berth/internal/screenfile"
@@ -34,9 +32,20 @@ type savedTerminal struct {
 	Cols      int         `json:"cols"`
 	Rows      int         `json:"rows"`
 	// Cwd is where the shell was, and Command what it was running.
-	Cwd      store.Text   `json:"cwd,omitzero"`
-	Command  store.Text   `json:"command,omitzero"`
-	Shell    store.Text   `json:"shell,omitzero"`
+	Cwd     store.Text `json:"cwd,omitzero"`
+	Command store.Text `json:"command,omitzero"`
+	Shell   store.Text `json:"shell,omitzero"`
+	savedShell
+	// Restoring says that the screen is from before a reboot, and the new shell not yet ready.
+	Restoring bool `json:"restoring,omitzero"`
+	// Killed says that the shell was killed. The terminal is restored only if all the others were too.
+	Killed bool      `json:"killed,omitzero"`
+	Kept   bool      `json:"kept,omitzero"`
+	Task   savedTask `json:"task,omitzero"`
+}
+
+// savedShell is the part of the record that holds only while the shell lives.
+type savedShell struct {
 	Kind     shell.Kind   `json:"kind,omitzero"`
 	PID      int          `json:"pid,omitzero"`
 	Nonce    string       `json:"nonce"`
@@ -47,12 +56,6 @@ type savedTerminal struct {
 	Limits limits.Limits `json:"limits,omitzero"`
 	// Residents are the processes that the start-up files left.
 	Residents []int `json:"residents,omitempty"`
-	// Restoring says that the screen is from before a reboot, and the new shell not yet ready.
-	Restoring bool `json:"restoring,omitzero"`
-	// Killed says that the shell was killed. The terminal is restored only if all the others were too.
-	Killed bool      `json:"killed,omitzero"`
-	Kept   bool      `json:"kept,omitzero"`
-	Task   savedTask `json:"task,omitzero"`
 }
 
 // savedRun is the detail in an unfinished run's record.
@@ -83,8 +86,8 @@ func (r *Run) detail() savedRun {
 	q := r.request
 	return savedRun{
 		Version: formatVersion, Attempt: r.token, Timeout: q.Timeout, IfBusy: q.IfBusy, Format: q.Format,
-		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(), Caller: q.caller, StartDir: store.Text(q.StartDir),
-		EnvChosen: q.EnvChosen, VariableFile: store.Text(q.VariableFile),
+		NoWait: q.NoWait, Stdin: q.Stdin, NoPager: q.NoPager, Stopped: r.stopped.Load(), Caller: q.Caller, StartDir: store.Text(q.StartDir),
+		EnvChosen: q.EnvChosen, VariableFile: store.Text(q.VariableFile.Path),
 		ToolVars: store.Texts(q.invocation.Set), ToolPath: store.Texts(q.invocation.Path),
 	}
 }
@@ -101,23 +104,24 @@ func (m *Manager) screenPath(id ID) string {
 
 func (t *Terminal) describe(cwd, command store.Text) savedTerminal {
 	owner, _ := t.manager.owners.Owner(t.spec.key())
-	size, p, phase, followed := t.screen.Size(), t.prompt.State(), t.life.Phase(), t.followed.Get()
+	size, p, u, followed := t.screen.Size(), t.prompt.State(), t.usage.Get(), t.followed.Get()
 	return savedTerminal{
 		Env: t.spec.Env, EnvChosen: t.spec.EnvChosen, Dir: store.Text(t.spec.Dir), Name: store.Text(t.spec.Name), Owner: owner == t,
-		ByPerson: t.usage.Get().byPerson, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
-		Shell: store.Text(t.program.path), Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.nonce,
-		Ready: phase >= lifecycle.Prompted, InUse: p.Position == prompt.InUse, Residents: p.Residents,
-		Limits: t.process.Limits.Get(),
-		Kept:   t.usage.Get().kept, Task: t.describeTask(),
-		Restoring: t.wasRestored() && phase < lifecycle.Prompted, Followed: store.Texts(without(followed.values, followed.pending)),
+		ByPerson: u.byPerson, Kept: u.kept, Cols: size.Cols, Rows: size.Rows, Cwd: cwd, Command: command,
+		Shell: store.Text(t.program.path), Restoring: t.restoring() != nil, Task: t.describeTask(),
+		savedShell: savedShell{
+			Kind: p.Kind, PID: t.process.Shell().Reported, Nonce: t.process.Nonce, Ready: t.life.Phase() >= lifecycle.Prompted,
+			InUse: p.Position == prompt.InUse, Residents: p.Residents, Limits: t.process.Limits.Get(),
+			Followed: store.Texts(without(followed.values, followed.pending)),
+		},
 	}
 }
 
 // command returns what the terminal is running, as it would be typed.
 func (t *Terminal) command() string {
 	p := t.prompt.State()
-	if t.restoring() {
-		return t.restored.command
+	if old := t.restoring(); old != nil {
+		return old.command
 	}
 	if r := t.queue.Get().running(); r != nil {
 		return shell.Run{Argv: r.request.Argv, Line: r.request.Line}.Typed(p.Kind)
@@ -131,12 +135,6 @@ func (t *Terminal) command() string {
 // keepKilledFor is how long the files of a terminal whose shell was killed are kept. When a machine
 // shuts down, the shells may be killed before the server is.
 var keepKilledFor = timelimit.Of(5 * time.Second)
-
-// wasKilled reports whether a shell may have been ended from outside. Some exit on a hang-up.
-func wasKilled(status keeper.Status, kind shell.Kind) bool {
-	hungUp := status.Code == 128+int(syscall.SIGHUP) || kind == shell.Zsh && status.Code == int(syscall.SIGHUP)
-	return !status.Known || status.Signal != 0 || hungUp || status.Code == 128+int(syscall.SIGTERM)
-}
 
 // forget removes a closed terminal's files, unless a later server may need them.
 func (t *Terminal) forget() {
@@ -169,3 +167,21 @@ func (m *Manager) removeFiles(ids ...ID) {
 }
 
 func (m *Manager) removeScreen(id ID) { m.saved(screenfile.Remove(m.screenPath(id))) }
+
+// DiskUsage returns the size of the server's files. It holds no lock.
+func (m *Manager) DiskUsage() int64 { return m.diskUsage(os.DirFS) }
+
+func (m *Manager) diskUsage(open func(dir string) fs.FS) (total int64) {
+	for _, dir := range []string{m.options.Dir, m.privateDir} {
+		// Files come and go during the walk, and one that cannot be read counts as nothing.
+		_ = fs.WalkDir(open(dir), ".", func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				if info, err := entry.Info(); err == nil {
+					total += info.Size()
+				}
+			}
+			return nil
+		})
+	}
+	return total
+}

@@ -59,3 +59,6 @@ func (t *Terminal) screenOptions() vt.Options {
 		Outer: t.manager.pictures.cell.Get(), Pictures: t.manager.pictures.store, PictureFiles: t.pictureFiles(),
 	}
 }
+
+// ResetScreen gives the terminal a blank screen in its initial modes. What it showed goes into the scrollback.
+func (t *Terminal) ResetScreen() { t.step(t.screen.StartAfresh) }

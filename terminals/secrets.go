@@ -40,16 +40,23 @@ func (r *recovery) varsOf(id ID, saved savedTerminal, alive *keeper.Shell) []str
 // OpenedWith returns the variables of the caller who opened the terminal. After a reboot there are none.
 func (t *Terminal) OpenedWith() []string { return slices.Clone(t.spec.Vars) }
 
-func (q *Request) readVariableFile() *fault.Error {
-	if q.VariableFile == "" {
+// A VariableFile is a .env file for one run. Only its path is recorded.
+type VariableFile struct {
+	// Path is absolute, or empty for none.
+	Path    string
+	entries []string
+}
+
+func (f *VariableFile) read(callers []string) *fault.Error {
+	if f.Path == "" {
 		return nil
 	}
-	values, err := environ.ReadVariables(q.VariableFile, q.Vars)
+	values, err := environ.ReadVariables(f.Path, callers)
 	if err != nil {
 		return fault.New(fault.BadEnvironment, "%s", plain.Printable(err.Error()))
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		q.fileVars = append(q.fileVars, name+"="+values[name])
+		f.entries = append(f.entries, name+"="+values[name])
 	}
 	return nil
 }

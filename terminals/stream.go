@@ -22,7 +22,11 @@ const (
 	StyledText
 	// RawBytes is what the command wrote.
 	RawBytes
+	// PipedBytes has the command write to pipes, which ReadPipes reads, and read nothing from the terminal.
+	PipedBytes
 )
+
+func (f Format) hasStream() bool { return f != NoStream && f != PipedBytes }
 
 // Position is how much of a stream a caller has: in the stream's bytes, and in bytes of plain text.
 type Position struct{ Bytes, Text int64 }

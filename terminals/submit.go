@@ -1,6 +1,7 @@
 package terminals
 
 import (
+	"cmp"
 	"time"
 
 	"berth/cache"
@@ -18,7 +19,7 @@ type Ticket struct {
 	Run *Run
 	// Created is true if a terminal was made for this request.
 	Created bool
-	// Stream is the output as it comes, unless the request's format is NoStream.
+	// Stream is the output as it comes, unless the request's format is NoStream or PipedBytes.
 	Stream *Stream
 	Inline *Inline
 }
@@ -30,25 +31,20 @@ func (m *Manager) Submit(q Request) (ticket Ticket, err error) {
 }
 
 func (m *Manager) submit(q Request) (Ticket, error) {
-	if q.Pipe {
-		q.Format = NoStream
-	}
 	if past, known := m.records.ByToken(q.Token); known {
 		return m.resume(past, q), nil
 	}
 	if q.Resume != nil {
 		return Ticket{}, fault.New(fault.Lost, "the server was restarted and has no record of the run")
 	}
-	if q.Background {
-		q.NoWait, q.Format = true, NoStream
-		if q.Name == "" {
-			q.Name = q.backgroundName()
-		}
-	}
+	q.NoWait = q.NoWait || q.Background
 	if err := q.check(); err != nil {
 		return Ticket{}, err
 	}
-	if err := q.readVariableFile(); err != nil {
+	if q.Background {
+		q.Name, q.Format = cmp.Or(q.Name, q.backgroundName()), NoStream
+	}
+	if err := q.VariableFile.read(q.Vars); err != nil {
 		return Ticket{}, err
 	}
 	// A job runs long after the tool that added it, and this machine's paths mean nothing on another.
@@ -56,9 +52,7 @@ func (m *Manager) submit(q Request) (Ticket, error) {
 		q.invocation = environ.Invocation{}
 	}
 	if q.NoWait {
-		q.Parent, q.Group = 0, 0 // nobody waits, so nothing can deadlock
-	} else {
-		q.caller = proc.Identify(q.PID)
+		q.Parent, q.Group, q.Caller = 0, 0, proc.Identity{} // nobody waits, so nothing can deadlock
 	}
 	for want := (wanted{forRuns: true}); ; {
 		lease, err := m.acquire(q.Spec, want)
@@ -125,7 +119,7 @@ func (m *Manager) admit(q Request, lease *cache.Lease[*Terminal]) (ticket Ticket
 	if q.Background {
 		r.replaceOrWarn(q, runs)
 	} else if q.IfBusy == BusyInterrupt && active != nil {
-		active.stop(cancelled(fault.New(fault.Cancelled, "the run was interrupted by %s", r.id)))
+		active.stopFor(r)
 	}
 	return ticket, false, nil
 }
@@ -138,14 +132,14 @@ func (m *Manager) accept(q Request, lease *cache.Lease[*Terminal]) (*Run, error)
 			return nil, err
 		}
 	}
-	if q.Pipe {
+	if q.Format == PipedBytes {
 		if err := r.makePipes(); err != nil {
 			return nil, err
 		}
 	}
 	r.lease = lease
 	r.terminal.Store(lease.Value())
-	if q.Format != NoStream {
+	if q.Format.hasStream() {
 		r.output.stream = newStream(r, q.Format, buffer{gapAt: -1})
 	}
 	m.state.Change(func(s *managerState) { s.runs[r.id] = r })
@@ -228,7 +222,7 @@ func (m *Manager) resume(past record.Run, q Request) Ticket {
 	if q.Resume != nil {
 		from = *q.Resume
 	}
-	r.rejoinedBy.Store(new(proc.Identify(q.PID)))
+	r.rejoinedBy.Store(&q.Caller)
 	stream := r.rejoin(q.Format, from)
 	return Ticket{Run: r, Created: past.Created, Stream: stream}
 }

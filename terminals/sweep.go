@@ -1,8 +1,6 @@
 package terminals
 
 import (
-	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -12,7 +10,7 @@ import (
 	"berth/terminals/internal/prompt"
 )
 
-// usage is what the idle sweep goes by.
+// usage is how a terminal has been used and watched. The idle sweep goes by last, byPerson and kept.
 type usage struct {
 	last time.Time
 	// byPerson says that a person opened the terminal or has typed in it.
@@ -108,22 +106,4 @@ func (m *Manager) CloseIdle(idle time.Duration) (closed []*Terminal) {
 		<-t.closed
 	}
 	return closed
-}
-
-// DiskUsage returns the size of the server's files. It holds no lock.
-func (m *Manager) DiskUsage() int64 { return m.diskUsage(os.DirFS) }
-
-func (m *Manager) diskUsage(open func(dir string) fs.FS) (total int64) {
-	for _, dir := range []string{m.options.Dir, m.privateDir} {
-		// Files come and go during the walk, and one that cannot be read counts as nothing.
-		_ = fs.WalkDir(open(dir), ".", func(_ string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() {
-				if info, err := entry.Info(); err == nil {
-					total += info.Size()
-				}
-			}
-			return nil
-		})
-	}
-	return total
 }

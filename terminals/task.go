@@ -39,8 +39,10 @@ type task struct {
 	stay      Stay
 	// exit is how the process ended, until another starts.
 	exit *keeper.Status
-	// respawned says that the terminal has outlived a process. vars are then those of whoever asked.
+	// respawned says that the terminal has outlived a process. restored is set until then if Recover
+	// found it without a shell that was ready. In either case vars are those of whoever asked for the start.
 	respawned bool
+	restored  *restored
 	vars      []string
 	// requests wait for the driver.
 	requests []respawnRequest
@@ -113,7 +115,7 @@ func errCommandNotSaved(id ID) *fault.Error {
 }
 
 // savedTask is the part of a terminal's record that is about its task. Variables may be secret, and
-// are never saved.
+// travel only with a hand-over.
 type savedTask struct {
 	Program bool `json:"program,omitzero"`
 	// Argv is left out unless contents may be saved.
@@ -133,19 +135,26 @@ func (t *Terminal) describeTask() savedTask {
 	return saved
 }
 
-// restoreTask reports whether the terminal is to wait for Respawn.
-func (t *Terminal) restoreTask(saved savedTask, alive *keeper.Shell) (waits bool) {
-	k := task{program: saved.Program, argv: store.Strings(saved.Argv), dir: string(saved.Dir), stay: saved.Stay}
-	if k.program && k.argv == nil && alive != nil && !t.isFar() {
+// restoreTask gives a recovered terminal its task, and if it has no process, its phase.
+func (t *Terminal) restoreTask(saved savedTerminal, handed handedTerminal, alive *keeper.Shell) {
+	k := task{
+		program: saved.Task.Program, argv: store.Strings(saved.Task.Argv), dir: string(saved.Task.Dir), stay: saved.Task.Stay,
+		respawned: saved.Task.Respawned, vars: store.Strings(handed.TaskVars), extraVars: store.Strings(handed.ExtraVars),
+	}
+	old := &restored{cwd: string(saved.Cwd), command: string(saved.Command)}
+	switch {
+	case alive == nil && (k.program || saved.Task.Exit != nil):
+		k.exit = saved.Task.Exit
+		t.life.Move(lifecycle.Created, lifecycle.Exited)
+	case alive == nil:
+		k.respawned, k.restored, old.untold = false, old, true
+		t.life.Move(lifecycle.Created, lifecycle.Dormant)
+	case saved.Restoring:
+		k.restored = old
+	case k.program && k.argv == nil && !t.isFar():
 		k.argv = proc.Args(alive.PID)
 	}
-	if waits = alive == nil && (saved.Program || saved.Exit != nil); waits {
-		k.exit = saved.Exit
-		t.life.Move(lifecycle.Created, lifecycle.Exited)
-	}
-	k.respawned = saved.Respawned && (alive != nil || waits)
 	t.task.Set(k)
-	return waits
 }
 
 // startDir is where the task starts.

@@ -1,8 +1,11 @@
 package terminals
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -149,4 +152,54 @@ func TestAKeptTerminalIsNotSwept(t *testing.T) {
 	f.eventually("the other is swept", func() bool { return len(f.CloseIdle(0)) > 0 })
 	assert.True(t, other.Swept())
 	assert.Equal(t, []*Terminal{kept}, f.List())
+}
+
+func TestAQueryThatOutlivesItsShellIsDropped(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "dash")
+	f.spec.Stay = StayAlways
+	_, term := f.hanging(Request{})
+	a := term.queue.Get().attempt
+	require.NoError(t, syscall.Kill(term.Info().PID, syscall.SIGKILL))
+	f.exited(term)
+	term.step(func() { assert.False(t, term.answer(a)) }) // as the timer of holdReplies does
+	assert.Nil(t, term.life.Ending().Cause)
+}
+
+func TestRespawnLosesNothingThatAPipedRunHasWritten(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "dash")
+	line := fmt.Sprintf("head -c %d /dev/zero; until [ -e go ]; do sleep 0.01; done; echo tail; exec sleep 600", streamRoom)
+	run := f.submit(Request{Argv: []string{"sh", "-c", line}, Format: PipedBytes}).Run
+	f.eventually("the command is held back", func() bool { _, behind := run.callerBehind(); return behind })
+	f.write(filepath.Join(f.spec.Dir, "go"), "")
+	term := run.terminal.Load()
+	f.eventually("the tail waits in the pipe", func() bool { return run.pipes.unread(record.Stdout) > 0 })
+	require.NoError(t, term.Respawn(f.context(), Respawn{Force: true}))
+	<-run.Done()
+	assert.EqualValues(t, streamRoom+len("tail\n"), run.Output().Pipes()[record.Stdout].Size())
+}
+
+func TestAnUpgradeKeepsTheVariablesForARespawn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "dash")
+	term := f.spawn(func(s *Spec) { s.ExtraVars = []string{"A=own"} }, "sh", "-c", `echo >>count; echo $(wc -l <count) "[$A $B]"; exit 1`)
+	f.exited(term)
+	require.NoError(t, term.Respawn(f.context(), Respawn{Vars: append(slices.Clone(f.spec.Vars), "B=callers")}))
+	f.shows(term, "2 [own callers]")
+	f.exited(term)
+
+	paused, err := f.Pause()
+	require.NoError(t, err)
+	successor, err := NewManager(f.options)
+	require.NoError(t, err)
+	defer successor.Shutdown(false)
+	_, err = successor.Recover(nil, paused)
+	require.NoError(t, err)
+	successor.Resume()
+	term, err = successor.Get(term.ID())
+	require.NoError(t, err)
+	require.NoError(t, term.Respawn(f.context(), Respawn{}))
+	f.exited(term)
+	assert.Contains(t, screenOf(term), "3 [own callers]")
 }

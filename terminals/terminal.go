@@ -21,7 +21,6 @@ type Terminal struct {
 	id      ID
 	spec    Spec
 	program shellProgram
-	nonce   string
 	// formerOwner gets the key back if this terminal cannot start. It is zero for none.
 	formerOwner ID
 
@@ -40,16 +39,15 @@ type Terminal struct {
 	followed   locked.Value[followedVars]
 	statuses   locked.Value[statuses]
 	foreground locked.Value[foreground]
-	// restored is nil unless Recover found the terminal without a shell that was ready.
-	restored *restored
 }
 
 // newTerminal only allocates, since it may run under the cache's lock.
 func (m *Manager) newTerminal(id ID, spec Spec, program shellProgram) *Terminal {
 	t := &Terminal{
-		manager: m, id: id, spec: spec, program: program, nonce: newToken(),
+		manager: m, id: id, spec: spec, program: program,
 		life: lifecycle.New(), wakeups: newWakeups(),
 	}
+	t.process.Nonce = newToken()
 	t.followed.Set(followedVars{values: followedIn(spec.Vars)})
 	t.task.Set(newTask(spec))
 	t.usage.Set(usage{kept: spec.Keep})

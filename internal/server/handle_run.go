@@ -11,6 +11,7 @@ import (
 	"berth/internal/daemon"
 	"berth/internal/envvar"
 	"berth/internal/fault"
+	"berth/internal/proc"
 	"berth/internal/project"
 	"berth/internal/proto"
 	"berth/internal/record"
@@ -71,7 +72,7 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 		Argv: store.Strings(request.Argv), Line: string(request.Line), SetVars: store.Strings(request.SetVars),
 		Timeout: request.Timeout, Token: request.Token,
 		Background: request.Background, NoWait: request.NoWait || request.Background,
-		Stdin: request.Stdin, Pipe: request.Pipe, Restart: request.Restart, NoPager: request.NoPager,
+		Stdin: request.Stdin, Restart: request.Restart, NoPager: request.NoPager,
 	}
 	switch request.Format {
 	case proto.Plain:
@@ -81,6 +82,9 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 	case proto.Raw:
 		r.Format = terminals.RawBytes
 	}
+	if request.Pipe {
+		r.Format = terminals.PipedBytes
+	}
 	if request.IfBusy != "" {
 		if err := r.IfBusy.UnmarshalText([]byte(request.IfBusy)); err != nil {
 			return r, err
@@ -88,7 +92,7 @@ func (s *Server) submission(ctx context.Context, c *caller, request proto.RunReq
 	}
 	// A caller that is in no run has no parent.
 	r.Parent, _ = terminals.ParseRunID(request.Inside.Run)
-	r.Group, r.PID = request.Inside.Group, daemon.PeerPID(c.socket)
+	r.Group, r.Caller = request.Inside.Group, proc.Identify(daemon.PeerPID(c.socket))
 	if at := request.Resume; at != nil {
 		r.Resume = &terminals.Position{Bytes: at.Bytes, Text: at.Text}
 		return r, nil

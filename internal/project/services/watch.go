@@ -97,7 +97,7 @@ func (w *watcher) submit() (*terminals.Run, error) {
 			Env: resolved.Env, EnvChosen: query.Chooses(), Dir: resolved.Dir, Name: d.Name, Vars: w.vars,
 			Keep: true, Place: terminals.Place{Project: root},
 		},
-		Argv: []string{"sh", "-c", d.Run}, SetVars: append(set, mark(d.Name)), VariableFile: file,
+		Argv: []string{"sh", "-c", d.Run}, SetVars: append(set, mark(d.Name)), VariableFile: terminals.VariableFile{Path: file},
 		Background: true, Restart: true, Token: w.launch.Token,
 	})
 	return ticket.Run, err

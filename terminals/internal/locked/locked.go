@@ -51,6 +51,9 @@ func (v *Value[T]) Try(change func(*T) bool) <-chan struct{} {
 	return v.next
 }
 
+// Changed returns a channel that is closed at the next change.
+func (v *Value[T]) Changed() <-chan struct{} { return v.Try(func(*T) bool { return false }) }
+
 // When tries a change now and after each other one, until it has been made.
 func (v *Value[T]) When(ctx context.Context, change func(*T) bool) error {
 	for next := v.Try(change); next != nil; next = v.Try(change) {

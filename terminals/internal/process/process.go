@@ -16,12 +16,8 @@ import (
 	"berth/terminals/internal/locked"
 )
 
-const (
-	// HangUpGrace is how long processes have between the hang-up and the kill.
-	HangUpGrace = 2 * time.Second
-	// drainPatience bounds the wait for a pty's last output, which an escaped process can keep open.
-	drainPatience = time.Second
-)
+// drainPatience bounds the wait for a pty's last output, which an escaped process can keep open.
+const drainPatience = time.Second
 
 // Shell is what is known of a terminal's shell at one moment. The zero value is no shell.
 type Shell struct {
@@ -41,6 +37,8 @@ type Shell struct {
 // Process holds a terminal's Shell. It is safe for concurrent use.
 type Process struct {
 	locked.Value[Shell]
+	// Nonce is the secret in the shell's marks. It is set before the terminal is shared.
+	Nonce string
 	// Limits are those that the shell started with, or none if they are not known.
 	Limits locked.Value[limits.Limits]
 	// NestedIn lists the multiplexers that its start-up files were told it is inside.
@@ -96,12 +94,27 @@ func (s Shell) OwnPID() int { return cmp.Or(s.Reported, s.PID) }
 
 func (s Shell) Inspect() (machine.Look, error) { return s.Look(s.OwnPID()) }
 
-// Job returns the process group that has the tty of a local shell, or 0 if that is the shell's own.
-func (s Shell) Job() int {
+// TakesReplies reports whether a program has set the tty so that it can read a reply to a query unseen.
+func (s Shell) TakesReplies() bool {
+	if !s.Started() {
+		return false
+	}
+	tty, err := proc.Inspect(s.Pty)
+	return err == nil && (!tty.Canonical || !tty.Echo)
+}
+
+// Foreground returns the process group that has the tty of a local shell, or 0.
+func (s Shell) Foreground() (group int) {
 	if s.Local() {
-		if group, err := proc.Foreground(s.Pty); err == nil && group != s.OwnPID() {
-			return group
-		}
+		group, _ = proc.Foreground(s.Pty) // it fails only once the pty is closed
+	}
+	return max(group, 0)
+}
+
+// Job is Foreground, but 0 for the shell's own group.
+func (s Shell) Job() int {
+	if group := s.Foreground(); group != 0 && group != s.OwnPID() {
+		return group
 	}
 	return 0
 }
@@ -136,12 +149,12 @@ func (s Shell) Multiplexer() shell.Multiplexer {
 	return ""
 }
 
-// End returns once every process is gone.
-func (s Shell) End() {
+// End hangs up, kills what is left after the grace, and returns once every process is gone.
+func (s Shell) End(grace time.Duration) {
 	if s.Far && s.Machine != nil {
 		_ = s.Close() // it ends the processes over there, unless the connection has dropped
 	}
-	proc.EndTree(s.PID, HangUpGrace)
+	proc.EndTree(s.PID, grace)
 }
 
 // Drain waits until the reader has had the last output, and reports whether it has.
