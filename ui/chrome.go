@@ -169,7 +169,7 @@ func (m *Model) optionOf(part command.Part) string {
 	if part == command.Bar {
 		return strconv.FormatBool(m.config.Bar.Shown)
 	}
-	return string(m.config.Sidebar)
+	return m.config.Sidebar.String()
 }
 
 // expireChoices lets a change to the config win over an earlier choice.

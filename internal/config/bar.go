@@ -17,35 +17,18 @@ type Bar struct {
 }
 
 // Sidebar says when the sidebar is shown.
-type Sidebar string
+type Sidebar int
 
 // The choices.
 const (
-	SidebarAuto Sidebar = "auto"
-	SidebarOn   Sidebar = "on"
-	SidebarOff  Sidebar = "off"
+	SidebarAuto Sidebar = iota
+	SidebarOn
+	SidebarOff
 )
 
-// A sidebarField takes auto, or whatever a switch does.
-type sidebarField struct{ to *Sidebar }
+var sidebarNames = []string{SidebarAuto: "auto", SidebarOn: "on", SidebarOff: "off"}
 
-func (f sidebarField) literal() string { return strconv.Quote(string(*f.to)) }
-func (f sidebarField) accepts() string { return "auto, on or off" }
-
-func (f sidebarField) set(text string) error {
-	var on bool
-	switch err := (switchField{&on}).set(text); {
-	case fold(text) == string(SidebarAuto):
-		*f.to = SidebarAuto
-	case err != nil:
-		return fmt.Errorf("unknown value %q (it takes %s)", text, f.accepts())
-	case on:
-		*f.to = SidebarOn
-	default:
-		*f.to = SidebarOff
-	}
-	return nil
-}
+func (s Sidebar) String() string { return sidebarNames[s] }
 
 type formatField struct{ to *barformat.Format }
 
@@ -79,6 +62,3 @@ func (r *reader) setColor(e entry) error {
 	}
 	return nil
 }
-
-// isColor tells the colour "bar" from the option of that name.
-func isColor(e entry) bool { return fold(e.path[0]) == "colors" && fold(e.name()) == "bar" }

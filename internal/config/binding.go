@@ -32,7 +32,7 @@ func readBinding(v value, fields []entry, depth int) (binding keymap.Binding, er
 	if len(fields) == 0 && !v.isTable() {
 		return binding, setActions(&binding, v)
 	}
-	deeds, given := 0, map[string]bool{}
+	effects, given := 0, map[string]bool{}
 	for _, e := range fields {
 		name, err := bindingField(e.path[depth-1])
 		switch {
@@ -44,13 +44,13 @@ func readBinding(v value, fields []entry, depth int) (binding keymap.Binding, er
 			return binding, errNotUTF8
 		}
 		if given[name] = true; name != ifField && name != unlessField {
-			deeds++
+			effects++
 		}
 		if err := setBindingField(&binding, name, e.value); err != nil {
 			return binding, err
 		}
 	}
-	if deeds != 1 {
+	if effects != 1 {
 		return binding, errors.New("a key's table takes one of do, run and shell, and may have if or unless")
 	}
 	return binding, nil
@@ -66,7 +66,16 @@ func setBindingField(binding *keymap.Binding, name string, v value) error {
 	} else if bad {
 		return fmt.Errorf("%s takes one line for the shell", name)
 	}
-	*map[string]*string{runField: &binding.Command, shellField: &binding.Shell, ifField: &binding.If, unlessField: &binding.Unless}[name] = v.text
+	switch name {
+	case runField:
+		binding.Command = v.text
+	case shellField:
+		binding.Shell = v.text
+	case ifField:
+		binding.If = v.text
+	case unlessField:
+		binding.Unless = v.text
+	}
 	if _, err := keymap.ProgramPattern(v.text); isPattern && err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -6,13 +6,11 @@ import (
 	"berth/internal/suggest"
 )
 
-func fold(word string) string { return suggest.Fold(word) }
-
 // choose finds word among the valid ones, however it is spelled. Otherwise the error says what
 // kind of word it is not, and names one that is near.
 func choose(kind, word string, valid []string) (int, error) {
 	for i, candidate := range valid {
-		if fold(candidate) == fold(word) {
+		if suggest.Fold(candidate) == suggest.Fold(word) {
 			return i, nil
 		}
 	}

@@ -5,13 +5,13 @@ package config
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"berth/internal/barformat"
 	"berth/internal/command"
 	"berth/internal/environ"
+	"berth/internal/envvar"
 	"berth/internal/paint"
 	"berth/internal/picture"
 	"berth/internal/proto"
@@ -124,13 +124,10 @@ func (c *Config) CopyMap(vars []string) keymap.CopyMap {
 }
 
 func editsLikeEmacs(vars []string) bool {
-	for _, name := range []string{"VISUAL=", "EDITOR="} {
-		for _, pair := range slices.Backward(vars) {
-			line, ok := strings.CutPrefix(pair, name)
-			if words := strings.Fields(line); ok && len(words) > 0 {
-				editor := strings.ToLower(filepath.Base(words[0]))
-				return strings.Contains(editor, "emacs") || editor == "mg" || editor == "zile"
-			}
+	for _, name := range []string{"VISUAL", "EDITOR"} {
+		if words := strings.Fields(envvar.Get(vars, name)); len(words) > 0 {
+			editor := strings.ToLower(filepath.Base(words[0]))
+			return strings.Contains(editor, "emacs") || editor == "mg" || editor == "zile"
 		}
 	}
 	return false

@@ -1,11 +1,12 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"berth/internal/environ"
@@ -79,24 +80,10 @@ func (r *reader) setEnvField(definition *environ.Definition, e entry) error {
 	return r.claim(name, e.line)
 }
 
-// strings reads a list of scalars, or one scalar as a list of one.
-func (v value) strings() (list []string, ok bool) {
-	if v.isScalar() {
-		return []string{v.text}, true
-	}
-	for _, item := range v.items {
-		if !item.isScalar() {
-			return nil, false
-		}
-		list = append(list, item.text)
-	}
-	return list, !v.isTable()
-}
-
 // checkEnvs validates each environment as a whole. One with a mistake is dropped, since half of
 // it could run a command in the wrong place.
 func (r *reader) checkEnvs() {
-	for _, name := range r.spoiltEnvs {
+	for _, name := range r.faultyEnvs {
 		delete(r.config.Envs, name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.config.Envs)) {
@@ -107,18 +94,12 @@ func (r *reader) checkEnvs() {
 	}
 }
 
-// envLine finds the line that a validation error is about. The error starts with a field's name,
-// and for a variable goes on with that variable's.
+// envLine finds the line that a validation error is about.
 func (r *reader) envLine(name string, err error) int {
-	field, cause, _ := strings.Cut(err.Error(), ": ")
-	variable, _, _ := strings.Cut(cause, " ")
-	if quoted, err := strconv.QuotedPrefix(cause); err == nil {
-		variable, _ = strconv.Unquote(quoted)
+	table := "env." + name
+	if bad, ok := errors.AsType[*environ.FieldError](err); ok {
+		field := table + "." + bad.Field
+		return cmp.Or(r.lines[field+"."+bad.Variable], r.lines[field], r.lines[table])
 	}
-	for _, candidate := range []string{field + "." + variable, field} {
-		if line, ok := r.lines[candidate]; ok {
-			return line
-		}
-	}
-	return r.lines["env."+name]
+	return r.lines[table]
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"berth/internal/suggest"
 )
 
 // A field is the place in a Config that an option sets, with the option's type and range.
@@ -26,27 +28,35 @@ func (f switchField) literal() string { return strconv.FormatBool(*f.to) }
 func (f switchField) accepts() string { return "true or false" }
 
 func (f switchField) set(text string) error {
-	switch fold(text) {
-	case "true", "on", "yes", "1":
-		*f.to = true
-	case "false", "off", "no", "0":
-		*f.to = false
-	default:
+	word := switchWord(text)
+	if word == "" {
 		return fmt.Errorf("%q is neither true nor false", text)
 	}
+	*f.to = word == "on"
 	return nil
 }
 
-// A choiceField takes one of a few words, which are the names of its choices.
-type choiceField[T comparable] struct {
-	to      *T
-	names   []string
-	choices []T
+// switchWord returns "on" or "off" for any way of writing them, and otherwise "".
+func switchWord(text string) string {
+	switch suggest.Fold(text) {
+	case "true", "on", "yes", "1":
+		return "on"
+	case "false", "off", "no", "0":
+		return "off"
+	}
+	return ""
 }
 
-func (f choiceField[T]) literal() string {
-	return strconv.Quote(f.names[slices.Index(f.choices, *f.to)])
+// A choiceField takes one of a few words. Where those are on and off, it also takes what a switch does.
+type choiceField[T ~uint8 | ~int] struct {
+	to *T
+	// names holds each value's name at its index.
+	names []string
 }
+
+func choice[T ~uint8 | ~int](to *T, names []string) field { return choiceField[T]{to, names} }
+
+func (f choiceField[T]) literal() string { return strconv.Quote(f.names[*f.to]) }
 
 func (f choiceField[T]) accepts() string {
 	last := len(f.names) - 1
@@ -54,23 +64,15 @@ func (f choiceField[T]) accepts() string {
 }
 
 func (f choiceField[T]) set(text string) error {
+	if word := switchWord(text); slices.Contains(f.names, word) {
+		text = word
+	}
 	i, err := choose("value", text, f.names)
 	if err != nil {
 		return fmt.Errorf("%w (it takes %s)", err, f.accepts())
 	}
-	*f.to = f.choices[i]
+	*f.to = T(i)
 	return nil
-}
-
-// An autoSwitchField is a choice of auto, on and off that also takes what a switchField does.
-type autoSwitchField[T comparable] struct{ choiceField[T] }
-
-func (f autoSwitchField[T]) set(text string) error {
-	var on bool
-	if (switchField{&on}).set(text) == nil {
-		text = map[bool]string{true: "on", false: "off"}[on]
-	}
-	return f.choiceField.set(text)
 }
 
 // A rangeField takes a quantity between two bounds.

@@ -65,7 +65,7 @@ func parseKey(text string) (keymap.Key, error) {
 // bind applies an entry under [keys], and reports whether that used up the entries that it holds.
 func (r *reader) bind(e entry, contents []entry) (used bool, err error) {
 	table, rest := prefixedTable, e.path[1:]
-	if name := prefixedTable + "." + fold(rest[0]); name == rootTable || name == copyTable {
+	if name := prefixedTable + "." + suggest.Fold(rest[0]); name == rootTable || name == copyTable {
 		table, rest = name, rest[1:]
 	}
 	if len(rest) == 0 {
@@ -99,12 +99,17 @@ func (r *reader) bind(e entry, contents []entry) (used bool, err error) {
 	if table == rootTable {
 		binding.Table = keymap.Direct
 	}
-	if binding.Action == 0 && binding.Do+binding.Command+binding.Shell == "" && binding.Steps == nil {
-		r.config.Keymap.Unbind(binding.Table, key)
-	} else {
-		r.config.Keymap.Bind(binding)
-	}
+	bindOrUnbind(r.config.Keymap, binding)
 	return true, nil
+}
+
+// bindOrUnbind takes a key's binding away if the new one does nothing.
+func bindOrUnbind(keys *keymap.Map, b keymap.Binding) {
+	if b.Action == 0 && b.Do+b.Command+b.Shell == "" && b.Steps == nil {
+		keys.Unbind(b.Table, b.Key)
+	} else {
+		keys.Bind(b)
+	}
 }
 
 func isBindingField(e entry) bool {

@@ -10,6 +10,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/suggest"
 	"berth/internal/textfile"
 )
 
@@ -35,17 +36,31 @@ func Check(path string) []error {
 	if err != nil {
 		return []error{err}
 	}
-	_, mistakes := parse(path, text)
-	return mistakes
+	_, mistakes := parse(text)
+	var errs []error
+	for _, m := range mistakes {
+		errs = append(errs, m.in(path))
+	}
+	return errs
 }
 
 // Mistake returns the cause of the first mistake in the text of a config, or nil.
 func Mistake(text string) error {
-	if _, mistakes := parse("", text); len(mistakes) > 0 {
-		_, cause, _ := strings.Cut(mistakes[0].Error(), ": ")
-		return errors.New(cause)
+	if _, mistakes := parse(text); len(mistakes) > 0 {
+		return errors.New(plain.Printable(mistakes[0].err.Error()))
 	}
 	return nil
+}
+
+// A mistake is something wrong at a line of the file.
+type mistake struct {
+	line int
+	err  error
+}
+
+// in gives the mistake as users see it.
+func (m mistake) in(path string) error {
+	return fault.New(fault.BadConfig, "%s:%d: %s", plain.Printable(path), m.line, plain.Printable(m.err.Error()))
 }
 
 func readText(path string) (string, error) {
@@ -63,7 +78,7 @@ func readText(path string) (string, error) {
 }
 
 func parseFirst(path, text string) (Config, error) {
-	config, mistakes := parse(path, text)
+	config, mistakes := parse(text)
 	if len(mistakes) == 0 {
 		return config, nil
 	}
@@ -71,7 +86,7 @@ func parseFirst(path, text string) (Config, error) {
 	if len(mistakes) > 1 {
 		more = fmt.Sprintf(" (and %d more)", len(mistakes)-1)
 	}
-	return config, fault.New(fault.BadConfig, "%v%s", mistakes[0], more).
+	return config, fault.New(fault.BadConfig, "%v%s", mistakes[0].in(path), more).
 		WithHint("Correct the file, then run 'berth config check'.")
 }
 
@@ -81,11 +96,12 @@ type reader struct {
 	mistakes []mistake
 	// lines holds the line of each thing that has been set, by its canonical name.
 	lines map[string]int
-	// spoiltEnvs are the environments that have a mistake.
-	spoiltEnvs []string
+	// faultyEnvs are the environments that have a mistake.
+	faultyEnvs []string
 }
 
-func parse(path, text string) (Config, []error) {
+// parse returns the mistakes in the order of their lines.
+func parse(text string) (Config, []mistake) {
 	r := reader{config: defaultConfig(), lines: map[string]int{}}
 	entries, broken := scan(strings.ToValidUTF8(text, undecodable))
 	for len(entries) > 0 {
@@ -97,8 +113,8 @@ func parse(path, text string) (Config, []error) {
 		used, err := r.apply(e, entries[1:end])
 		if err != nil {
 			r.mistakes = append(r.mistakes, mistake{e.line, err})
-			if len(e.path) > 1 && fold(e.path[0]) == "env" {
-				r.spoiltEnvs = append(r.spoiltEnvs, e.path[1])
+			if len(e.path) > 1 && suggest.Fold(e.path[0]) == "env" {
+				r.faultyEnvs = append(r.faultyEnvs, e.path[1])
 			}
 		}
 		if used || err != nil {
@@ -114,11 +130,7 @@ func parse(path, text string) (Config, []error) {
 	r.checkPrefix()
 	r.checkEnvs()
 	slices.SortStableFunc(r.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
-	var errs []error
-	for _, m := range r.mistakes {
-		errs = append(errs, fault.New(fault.BadConfig, "%s:%d: %s", plain.Printable(path), m.line, plain.Printable(m.err.Error())))
-	}
-	return r.config, errs
+	return r.config, r.mistakes
 }
 
 // apply sets one entry, and reports whether that used up the entries that it holds.
@@ -127,29 +139,32 @@ func (r *reader) apply(e entry, contents []entry) (used bool, err error) {
 		return false, errNotUTF8
 	}
 	all := options()
-	i, err := choose("option", e.path[0], append(optionNames(all), "keys", "env", "colors", "hooks"))
+	names := append(optionNames(all), "keys", "env", "colors", "hooks")
+	i, err := choose("option", e.path[0], names)
+	table := names[i]
 	switch {
 	case err != nil:
 		return false, notAnOption(e.path[0], err)
 	case i < len(all):
 		return false, r.setOption(all[i], e)
 	case len(e.path) == 1 && !e.value.isTable():
-		return false, fmt.Errorf("%s is a table, not a value: 'berth config' prints an example", fold(e.path[0]))
+		return false, fmt.Errorf("%s is a table, not a value: 'berth config' prints an example", table)
 	case len(e.path) == 1:
 		return false, nil
-	case fold(e.path[0]) == "colors":
-		err = r.setColor(e)
-	case i == len(all):
+	case table == "keys":
 		used, err = r.bind(e, contents)
-	case fold(e.path[0]) == "hooks":
-		err = r.hook(e)
-	default:
+	case table == "env":
 		err = r.define(e)
+	case table == "colors":
+		err = r.setColor(e)
+	case table == "hooks":
+		err = r.hook(e)
 	}
-	// Whatever follows a header is in its table, which is easy to overlook.
-	last := e.name()
-	if _, unknown := choose("option", last, optionNames(all)); err != nil && unknown == nil && e.value.isScalar() && !isColor(e) {
-		err = fmt.Errorf("the option %s belongs above the first [table]", last)
+	// Whatever follows a header is in its table, which is easy to overlook. But bar is a colour too.
+	if err != nil && e.value.isScalar() {
+		if i, unknown := choose("option", e.name(), names[:len(all)]); unknown == nil && (table != "colors" || names[i] != "bar") {
+			err = fmt.Errorf("the option %s belongs above the first [table]", e.name())
+		}
 	}
 	return used, err
 }

@@ -56,7 +56,7 @@ PORT = 8080
 
 func mustParse(t *testing.T, text string) Config {
 	t.Helper()
-	config, mistakes := parse("config.toml", textfile.Decode([]byte(text)))
+	config, mistakes := parse(textfile.Decode([]byte(text)))
 	require.Empty(t, mistakes)
 	return config
 }
@@ -118,6 +118,21 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestEachWayOfWritingAValue(t *testing.T) {
+	for text, same := range map[string]string{
+		"pictures = false":             "pictures = 'off'",
+		"activation = 'no'":            "activation = 'off'",
+		"sidebar = true":               "sidebar = 'on'",
+		"true_color = 0":               "true_color = 'off'",
+		"idle_timeout = 3_600":         "idle_timeout = '1h'",
+		"scrollback_bytes = 1_048_576": "scrollback_bytes = '1MB'",
+	} {
+		assert.Equal(t, mustParse(t, same), mustParse(t, text), text)
+		assert.NotEqual(t, defaultConfig(), mustParse(t, text), text)
+	}
+	assert.ErrorContains(t, Mistake("pictures = true"), `unknown value "true"`)
+}
+
 func TestKeysAsPeopleWriteThem(t *testing.T) {
 	want := mustParse(t, "prefix = 'ctrl+a'\nkeys.'ctrl+a' = 'last-tab'")
 	for _, key := range []string{"C-a", "Ctrl-A", "^A", "CTRL+A", "<C-a>"} {
@@ -141,7 +156,7 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		"history-limit = 5000":                        `1: "history-limit" is tmux's name; the option here is "scrollback"`,
 		"prefix = 'C-m'":                              `1: prefix: terminals send ctrl+m as enter; choose another key`,
 		"[keys]\nv = 'split-window -h -c /'":          `2: "split-window -h -c /" is tmux's command; the action here is "split-right"`,
-		"status = 'off'":                              `1: "status" is tmux's name; the action here is "toggle-bar"`,
+		"status = 'off'":                              `1: "status" is tmux's name; the option here is "bar"`,
 		"colourful = true":                            `1: unknown option "colourful"`,
 		"[keys]\nr = 'source-file ~/.tmux.conf'":      `2: "source-file ~/.tmux.conf" is tmux's command; here the config applies as soon as it is saved`,
 		"[keys]\nx = 'kill-pane'":                     `2: "kill-pane" is tmux's command; the action here is "close-pane"`,
@@ -184,9 +199,9 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		"[env.a]\nbase = 'x'\nssh_args = ['-v']":      `3: env.a.ssh_args: needs ssh`,
 		"[env.a.vars]\nA = '1'\n'B C' = '2'\nD = '3'": `3: env.a.vars: "B C" is not a variable's name`,
 	} {
-		_, mistakes := parse("c.toml", textfile.Decode([]byte(text)))
+		_, mistakes := parse(textfile.Decode([]byte(text)))
 		if assert.Len(t, mistakes, 1, text) {
-			assert.EqualError(t, mistakes[0], "c.toml:"+want)
+			assert.EqualError(t, mistakes[0].in("c.toml"), "c.toml:"+want)
 		}
 	}
 }
@@ -194,9 +209,9 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 func TestSyntaxErrorsNameTheirLine(t *testing.T) {
 	for _, broken := range []string{`shell = "zsh`, "[keys", "shell =", "shell = 'a' 'b'", "x = [1,"} {
 		for _, end := range []string{"", "\n"} {
-			_, mistakes := parse("c.toml", "# one\nmouse = true\n"+broken+end)
+			_, mistakes := parse("# one\nmouse = true\n" + broken + end)
 			require.Len(t, mistakes, 1)
-			assert.ErrorContains(t, mistakes[0], "c.toml:3: this is not TOML: ")
+			assert.ErrorContains(t, mistakes[0].in("c.toml"), "c.toml:3: this is not TOML: ")
 		}
 	}
 }
@@ -264,9 +279,9 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, mistakes := parse("c.toml", textfile.Decode(data))
+		_, mistakes := parse(textfile.Decode(data))
 		for _, mistake := range mistakes {
-			assert.Regexp(t, `^c\.toml:[1-9]\d*: [^\x00-\x1f]+$`, mistake.Error())
+			assert.Regexp(t, `^c\.toml:[1-9]\d*: [^\x00-\x1f]+$`, mistake.in("c.toml").Error())
 		}
 	})
 }

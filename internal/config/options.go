@@ -34,7 +34,7 @@ func options() []option {
 		{
 			name: "copy_keys", initial: "auto",
 			field: func(c *Config) field {
-				return choiceField[CopyKeys]{&c.CopyKeys, []string{"auto", "vi", "emacs"}, []CopyKeys{CopyAuto, CopyVi, CopyEmacs}}
+				return choice(&c.CopyKeys, []string{CopyAuto: "auto", CopyVi: "vi", CopyEmacs: "emacs"})
 			},
 			help: "The keys of copy mode. With auto they are vi's, unless $VISUAL or $EDITOR names an Emacs.",
 		},
@@ -57,24 +57,21 @@ func options() []option {
 		{
 			name: "theme", initial: "auto",
 			field: func(c *Config) field {
-				return choiceField[Theme]{&c.Theme, []string{"auto", "dark", "light"}, []Theme{ThemeAuto, ThemeDark, ThemeLight}}
+				return choice(&c.Theme, []string{ThemeAuto: "auto", ThemeDark: "dark", ThemeLight: "light"})
 			},
 			help: "The background that berth's own colours suit. With auto it asks your terminal.",
 		},
 		{
 			name: "true_color", initial: "auto",
 			field: func(c *Config) field {
-				choices := []paint.TrueColorChoice{paint.TrueColorAuto, paint.TrueColorOn, paint.TrueColorOff}
-				return autoSwitchField[paint.TrueColorChoice]{choiceField[paint.TrueColorChoice]{&c.TrueColor, []string{"auto", "on", "off"}, choices}}
+				return choice(&c.TrueColor, []string{paint.TrueColorAuto: "auto", paint.TrueColorOn: "on", paint.TrueColorOff: "off"})
 			},
 			help: "Whether your terminal is sent 24-bit colours, or the nearest that it has. With auto it is asked.",
 		},
 		{
 			name: "bar_position", initial: "top",
-			field: func(c *Config) field {
-				return choiceField[BarPosition]{&c.BarPosition, []string{"top", "bottom"}, []BarPosition{BarTop, BarBottom}}
-			},
-			help: "Where the tab bar is.",
+			field: func(c *Config) field { return choice(&c.BarPosition, []string{BarTop: "top", BarBottom: "bottom"}) },
+			help:  "Where the tab bar is.",
 		},
 		{
 			name: "bar", initial: "true",
@@ -103,16 +100,16 @@ func options() []option {
 		},
 		{
 			name: "sidebar", initial: "auto",
-			field: func(c *Config) field { return sidebarField{&c.Sidebar} },
+			field: func(c *Config) field { return choice(&c.Sidebar, sidebarNames) },
 			help:  "Show the sidebar: with auto, from 140 columns when there are several sessions. Its key overrules this.",
 		},
 		{
 			name: "pictures", initial: "auto",
 			field: func(c *Config) field {
-				return choiceField[picture.Protocol]{
-					&c.Pictures, []string{"auto", "kitty", "sixel", "iterm2", "blocks", "off"},
-					[]picture.Protocol{picture.Auto, picture.Kitty, picture.Sixel, picture.ITerm2, picture.Blocks, picture.Off},
-				}
+				return choice(&c.Pictures, []string{
+					picture.Auto: "auto", picture.Kitty: "kitty", picture.Sixel: "sixel", picture.ITerm2: "iterm2",
+					picture.Blocks: "blocks", picture.Off: "off",
+				})
 			},
 			help: "How programs' pictures are shown in your terminal. With auto it is the first of these that it has.",
 		},
@@ -171,10 +168,7 @@ func options() []option {
 		{
 			name: "activation", initial: "startup",
 			field: func(c *Config) field {
-				return choiceField[environ.Mode]{
-					&c.Activation, []string{"startup", "command", "off"},
-					[]environ.Mode{environ.Startup, environ.Command, environ.Off},
-				}
+				return choice(&c.Activation, []string{environ.Startup: "startup", environ.Command: "command", environ.Off: "off"})
 			},
 			help: "How a terminal's environment is activated: silently after the start-up files, " +
 				"as a command shown in the tab, or not at all.",
@@ -207,10 +201,8 @@ func options() []option {
 		},
 		{
 			name: "emulator", initial: "berth",
-			field: func(c *Config) field {
-				return choiceField[vt.Kind]{&c.Emulator, []string{"berth", "vt10x"}, []vt.Kind{vt.Native, vt.VT10x}}
-			},
-			help: "The emulator of new terminals. vt10x has no scrollback, reflow or wide characters.",
+			field: func(c *Config) field { return choice(&c.Emulator, []string{vt.Native: "berth", vt.VT10x: "vt10x"}) },
+			help:  "The emulator of new terminals. vt10x has no scrollback, reflow or wide characters.",
 		},
 	}
 }

@@ -48,11 +48,7 @@ func (o Override) over(written *Config) *Config {
 		c.Mouse = *o.Mouse
 	}
 	for _, b := range o.Bindings {
-		if b == (keymap.Binding{Table: b.Table, Key: b.Key}) {
-			c.Keymap.Unbind(b.Table, b.Key)
-		} else {
-			c.Keymap.Bind(b)
-		}
+		bindOrUnbind(c.Keymap, b)
 	}
 	return &c
 }

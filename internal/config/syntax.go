@@ -25,9 +25,9 @@ func (e entry) holds(other entry) bool {
 }
 
 func (e entry) undecodable() bool {
-	spoilt := func(text string) bool { return strings.Contains(text, undecodable) }
-	return slices.ContainsFunc(e.path, spoilt) || spoilt(e.value.text) ||
-		slices.ContainsFunc(e.value.items, func(item value) bool { return spoilt(item.text) })
+	damaged := func(text string) bool { return strings.Contains(text, undecodable) }
+	return slices.ContainsFunc(e.path, damaged) || damaged(e.value.text) ||
+		slices.ContainsFunc(e.value.items, func(item value) bool { return damaged(item.text) })
 }
 
 // A value is a TOML value. A scalar has text, an array has items, and a table has neither.
@@ -41,10 +41,18 @@ func (v value) isTable() bool { return v.kind == unstable.Table }
 
 func (v value) isScalar() bool { return v.kind != unstable.Table && v.kind != unstable.Array }
 
-// A mistake is something wrong at a line of the file.
-type mistake struct {
-	line int
-	err  error
+// strings reads a list of scalars, or one scalar as a list of one.
+func (v value) strings() (list []string, ok bool) {
+	if v.isScalar() {
+		return []string{v.text}, true
+	}
+	for _, item := range v.items {
+		if !item.isScalar() {
+			return nil, false
+		}
+		list = append(list, item.text)
+	}
+	return list, !v.isTable()
 }
 
 // A scanner reads TOML into entries. It uses the library's parser, not its decoder, which keeps

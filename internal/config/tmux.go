@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"berth/internal/command"
+	"berth/internal/suggest"
 )
 
 // tmuxOptions gives berth's way for the options that are most often set in tmux.
@@ -18,11 +19,10 @@ var tmuxOptions = map[string]string{
 	"baseindex":          "tabs are always numbered from 1",
 	"panebaseindex":      "panes are always numbered from 1",
 	"renumberwindows":    "tabs are always numbered without gaps",
-	"escapetime":         "berth needs no such setting",
 	"focusevents":        "they are always passed on",
 	"defaultterminal":    "TERM is always xterm-256color",
 	"synchronizepanes":   `the action here is "toggle-sync"`,
-	"status":             `the action here is "toggle-bar"`,
+	"status":             `the option here is "bar"`,
 	"statusleft":         `the option here is "bar_left"`,
 	"statusright":        `the option here is "bar_right"`,
 	"statusinterval":     `the option here is "bar_interval"`,
@@ -32,7 +32,7 @@ var tmuxOptions = map[string]string{
 
 // notAnOption improves on the error for an unknown option, if tmux has one of that name.
 func notAnOption(name string, err error) error {
-	if ours, ok := tmuxOptions[fold(name)]; ok {
+	if ours, ok := tmuxOptions[suggest.Fold(name)]; ok {
 		return fmt.Errorf("%q is tmux's name; %s", name, ours)
 	}
 	return err

@@ -94,9 +94,10 @@ func formatSize(size int) string {
 	return strconv.Itoa(size) + units[0]
 }
 
-// cutQuantity takes a decimal number and the word after it from the start of text.
+// cutQuantity takes a decimal number and the word after it from the start of text. As in TOML,
+// _ may stand between digits.
 func cutQuantity(text string) (number float64, unit, rest string, ok bool) {
-	const digits = "0123456789."
+	const digits = "0123456789._"
 	rest = strings.TrimLeft(text, digits)
 	number, err := strconv.ParseFloat(text[:len(text)-len(rest)], 64)
 	end := strings.IndexAny(rest, digits)

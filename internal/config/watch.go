@@ -36,7 +36,7 @@ func watch(path string, changed func()) (*watcher, error) {
 		return nil, fmt.Errorf("cannot watch %s: %w", path, err)
 	}
 	w := &watcher{path: path, events: events, done: make(chan struct{})}
-	w.aim()
+	w.watchFolders()
 	go w.run(changed)
 	return w, nil
 }
@@ -64,7 +64,7 @@ func (w *watcher) run(changed func()) {
 			}
 			settled = time.After(settle) // events were dropped
 		case <-settled:
-			w.aim()
+			w.watchFolders()
 			changed()
 		}
 	}
@@ -76,8 +76,8 @@ func (w *watcher) concerns(name string) bool {
 	})
 }
 
-// aim watches the folder of each decisive name, and again if the names changed meanwhile.
-func (w *watcher) aim() {
+// watchFolders watches the folder of each decisive name, and again if the names changed meanwhile.
+func (w *watcher) watchFolders() {
 	for {
 		w.names = decisiveNames(w.path)
 		for _, folder := range w.events.WatchList() {

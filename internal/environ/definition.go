@@ -1,7 +1,6 @@
 package environ
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,7 +28,17 @@ type Definition struct {
 	WrapperNoTTY []string `toml:"wrapper_no_tty,omitempty"`
 }
 
-// Validate reports the first fault that shows without looking at any file, naming its field.
+// FieldError is what is wrong with one field of a Definition.
+type FieldError struct {
+	// Field is its name in the config. Variable is the one that is at fault, if the field is vars.
+	Field, Variable string
+	Cause           string
+}
+
+func (e *FieldError) Error() string { return e.Field + ": " + e.Cause }
+
+// Validate reports the first fault that shows without looking at any file. Unless that is in the
+// name, the error wraps a FieldError.
 func (d Definition) Validate(name string) error {
 	if name == "" || name == specAuto || name == specNone || isPathSpec(name) {
 		return fmt.Errorf("env.%q: --env would not read this as a name: "+
@@ -42,35 +51,36 @@ func (d Definition) Validate(name string) error {
 }
 
 func (d Definition) checkFields() error {
+	bad := func(field, cause string) error { return &FieldError{Field: field, Cause: cause} }
 	switch {
 	case d.SSH != "" && len(d.Wrapper) > 0:
-		return errors.New("wrapper: cannot be combined with ssh")
+		return bad("wrapper", "cannot be combined with ssh")
 	case strings.HasPrefix(d.SSH, "-") || strings.ContainsAny(d.SSH, " \t\n"):
-		return fmt.Errorf("ssh: %q is not a host: put options in ssh_args", d.SSH)
+		return bad("ssh", fmt.Sprintf("%q is not a host: put options in ssh_args", d.SSH))
 	case d.SSH == "" && len(d.SSHArgs) > 0:
-		return errors.New("ssh_args: needs ssh")
+		return bad("ssh_args", "needs ssh")
 	case len(d.Wrapper) == 0 && len(d.WrapperNoTTY) > 0:
-		return errors.New("wrapper_no_tty: needs wrapper")
+		return bad("wrapper_no_tty", "needs wrapper")
 	case len(d.Wrapper) > 0 && d.Wrapper[0] == "":
-		return errors.New("wrapper: the program's name is empty")
+		return bad("wrapper", "the program's name is empty")
 	case slices.Contains(d.Files, ""):
-		return errors.New("files: a file's name is empty")
+		return bad("files", "a file's name is empty")
 	case strings.ContainsRune(d.Setup, 0):
-		return errors.New("setup: holds a NUL character")
+		return bad("setup", "holds a NUL character")
 	}
 	for _, dir := range d.Path {
 		if dir == "" || strings.ContainsAny(dir, ":\x00") {
-			return fmt.Errorf("path: %q is not one folder: list each by itself", dir)
+			return bad("path", fmt.Sprintf("%q is not one folder: list each by itself", dir))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.Vars)) {
 		switch {
 		case !ValidName(name):
-			return fmt.Errorf("vars: %q is not a variable's name", name)
+			return &FieldError{"vars", name, fmt.Sprintf("%q is not a variable's name", name)}
 		case name == "PATH":
-			return errors.New("vars: PATH cannot be replaced: list folders in path")
+			return &FieldError{"vars", name, "PATH cannot be replaced: list folders in path"}
 		case strings.ContainsRune(d.Vars[name], 0):
-			return fmt.Errorf("vars: %s holds a NUL character", name)
+			return &FieldError{"vars", name, name + " holds a NUL character"}
 		}
 	}
 	return nil
