@@ -82,8 +82,7 @@ func TestAWorkspacesCheckedInVenvIsPassedOverInASubmodule(t *testing.T) {
 func TestAutoAgreesWithPoetry(t *testing.T) {
 	t.Parallel()
 	for name, prepare := range map[string]func(*site){
-		"a leftover venv": func(s *site) { s.realVenv("venv") },
-		"a .venv":         func(s *site) { s.realVenv(".venv") },
+		"a .venv": func(s *site) { s.realVenv(".venv") },
 		"not in the project": func(s *site) {
 			s.realVenv(".venv")
 			s.write("~/.config/pypoetry/config.toml", "[virtualenvs]\nin-project = false\n")
@@ -93,7 +92,8 @@ func TestAutoAgreesWithPoetry(t *testing.T) {
 			s.write("~/.config/pypoetry/config.toml", "[virtualenvs]\nin-project = true\n")
 			s.vars.set("POETRY_VIRTUALENVS_IN_PROJECT", "0")
 		},
-		"one folder in terms of another": func(s *site) {
+		"one folder in terms of another, beside a leftover venv": func(s *site) {
+			s.realVenv("venv")
 			s.write("~/.config/pypoetry/config.toml", "cache-dir = '{data-dir}/c'\ndata-dir = '"+s.home+"/data'\nvirtualenvs.path = '{cache-dir}/v'\n")
 		},
 	} {
@@ -134,11 +134,20 @@ func TestAutoAgreesWithPipenv(t *testing.T) {
 	s := parallelSite(t)
 	s.install("pipenv")
 	s.write("Pipfile", "[packages]\n")
+	assert.Empty(t, s.auto(""))
 	s.vars.set("VIRTUALENV_NO_SEED", "1")
-	s.vars.set("WORKON_HOME", "~/envs")
-	s.realVenv("venv")
+	s.venv("venv")
 	outside := s.tool("pipenv", "--python", s.python(), "run", "printenv", "VIRTUAL_ENV")
-	assert.Equal(t, outside, s.auto(""), "not the leftover venv")
+	assert.Equal(t, Env{ID: outside, Label: "pipenv", Kind: Pipenv}, s.resolve("auto", "").Env, "not the leftover venv")
+	assert.Equal(t, outside, s.pythonPrefix("auto"))
+
+	s.vars.set("WORKON_HOME", "~/envs")
+	s.write(".venv", "chosen\n")
+	assert.Equal(t, s.venv("~/envs/chosen"), s.auto(""))
+	require.NoError(t, os.Remove(s.path(".venv")))
+
+	require.NoError(t, os.Rename(outside, s.home+"/envs/"+filepath.Base(outside)))
+	assert.Equal(t, s.home+"/envs/"+filepath.Base(outside), s.auto(""))
 	s.realVenv(".venv")
 	assert.Equal(t, s.tool("pipenv", "--venv"), s.auto(""))
 	s.vars.set("PIPENV_VENV_IN_PROJECT", "0")
@@ -192,4 +201,30 @@ func TestEnvironmentYMLIsYAML(t *testing.T) {
 	}
 	s.refuses("auto", s.write("environment.yml", "name: science\nchannels: a: b\n"), "line 2")
 	s.refuses("auto", s.write("environment.yml", "name: science\nname: other\n"), "line 2")
+}
+
+func TestAFileThatCannotBeReadStopsAutoWhereItDecides(t *testing.T) {
+	s := parallelSite(t)
+	s.vars.set("PATH", "") // Pipenv is then taken to be current
+	pipfile := s.write("Pipfile", "[pipenv]\nvenv_in_project\u00a0= true\n")
+	outside := s.venv(pipenvOutside(s.dir, s.vars))
+	assert.Equal(t, outside, s.auto(""), "the only one")
+	s.venv(".venv")
+	s.refuses("auto", pipfile+":2")
+
+	s.dir = s.mkdir("~/other")
+	s.write("environment.yml", "name: science\n")
+	s.mkdir("~/miniforge3/conda-meta")
+	condarc := s.write("~/.condarc", "```yaml\nenvs_dirs: [~/envs]\n```\n")
+	prefix := filepath.Dir(s.mkdir("~/envs/science/conda-meta"))
+	s.refuses("auto", condarc)
+	s.write("~/.conda/environments.txt", prefix+"\n")
+	assert.Equal(t, prefix, s.auto(""), "found without it")
+}
+
+func TestTheKeysOfPyvenvCfgTakeAnyLetterCase(t *testing.T) {
+	s := parallelSite(t)
+	s.venv(".venv")
+	s.write(".venv/pyvenv.cfg", "Home = /bin\r\nUV = 0.5.1\r\n")
+	assert.Equal(t, UV, s.resolve("auto", "").Env.Kind)
 }

@@ -14,10 +14,10 @@ import (
 )
 
 // A finder looks in one folder for the sign of one kind of environment.
-type finder func(dir string, v variables) (sighting, bool)
+type finder func(dir string, v variables) (location, bool)
 
-// sighting is where a project's file says that its environment is.
-type sighting struct {
+// location is where a project's file says that its environment is.
+type location struct {
 	path   string
 	source string // the file that says so, or a phrase
 	kind   Kind   // the tool, where the environment's own files do not show it
@@ -99,8 +99,8 @@ func (r *Resolver) candidates(q Query, dir string) iter.Seq[Candidate] {
 			return
 		}
 		for _, at := range dirs {
-			for s := range sightings(at, q.Vars) {
-				if !yield(r.judge(s, cmp.Or(s.repository, repository))) {
+			for s := range locations(at, q.Vars) {
+				if !yield(r.candidateAt(s, cmp.Or(s.repository, repository))) {
 					return
 				}
 			}
@@ -114,10 +114,10 @@ func (r *Resolver) candidates(q Query, dir string) iter.Seq[Candidate] {
 	}
 }
 
-// sightings yields what the finders see in one folder.
-func sightings(dir string, v variables) iter.Seq[sighting] {
-	return func(yield func(sighting) bool) {
-		var owner sighting
+// locations yields what the finders see in one folder.
+func locations(dir string, v variables) iter.Seq[location] {
+	return func(yield func(location) bool) {
+		var owner location
 		for _, find := range finders() {
 			s, ok := find(dir, v)
 			if !ok {
@@ -150,15 +150,13 @@ func projectDirs(dir string, v variables) (dirs []string, repository string) {
 	}
 }
 
-// judge opens a sighting and applies the rules that keep auto from running a stranger's code.
-func (r *Resolver) judge(s sighting, repository string) Candidate {
+// candidateAt opens a location and applies the rules that keep auto from running a stranger's code.
+func (r *Resolver) candidateAt(s location, repository string) Candidate {
 	c := Candidate{Spec: s.path, Source: s.source, Problem: s.absent, err: s.err}
 	if s.absent == "" && s.err == nil {
-		if c.Problem = r.distrust(s.path, repository); c.Problem != "" {
-			c.remark = true
-			c.Env, _ = openPath(s.path)
-		} else {
-			c.Env, c.err = openPath(s.path)
+		c.Env, c.err = openPath(s.path)
+		if c.Problem = r.whyUntrusted(s.path, repository); c.Problem != "" {
+			c.remark, c.err = true, nil
 		}
 	}
 	if c.err != nil {
@@ -170,9 +168,9 @@ func (r *Resolver) judge(s sighting, repository string) Candidate {
 	return c
 }
 
-// distrust says why auto must not pick the environment at path, or nothing. A link and what it
-// leads to are both judged.
-func (r *Resolver) distrust(path, repository string) string {
+// whyUntrusted says why auto must not pick the environment at path, or nothing. A link and what it
+// leads to are both checked.
+func (r *Resolver) whyUntrusted(path, repository string) string {
 	for _, p := range slices.Compact([]string{filepath.Clean(path), canonical(path)}) {
 		var st unix.Stat_t
 		if unix.Lstat(p, &st) == nil && int(st.Uid) != os.Geteuid() {
@@ -199,7 +197,7 @@ func (r *Resolver) active(v variables, repository string) (Candidate, bool) {
 	}
 	c := Candidate{Spec: id, Source: "active in the caller (" + variable + ")"}
 	if filepath.IsAbs(id) {
-		c = r.judge(sighting{path: id, source: c.Source}, repository)
+		c = r.candidateAt(location{path: id, source: c.Source}, repository)
 	} else if c.Env, c.err = r.openNamed(id); c.err != nil {
 		c.Problem = c.err.Error()
 	}

@@ -1,6 +1,8 @@
 package environ
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -33,14 +35,14 @@ func condaName(prefix string) string {
 }
 
 // findCondaFile finds the environment that an environment.yml names.
-func findCondaFile(dir string, v variables) (sighting, bool) {
+func findCondaFile(dir string, v variables) (location, bool) {
 	file := dir + "/environment.yml"
 	if !exists(file) {
 		if file = dir + "/environment.yaml"; !exists(file) {
-			return sighting{}, false
+			return location{}, false
 		}
 	}
-	s := sighting{source: file, kind: Conda}
+	s := location{source: file, kind: Conda}
 	var document yaml.Node
 	var declared struct{ Name string }
 	err := readYAML(file, &document)
@@ -52,18 +54,21 @@ func findCondaFile(dir string, v variables) (sighting, bool) {
 	if err != nil {
 		// Other programs have files of this name, so it matters only where conda has environments.
 		if s.absent = strings.Join(strings.Fields(err.Error()), " "); len(condaPrefixes("", v)) > 0 {
-			s.err = fault.New(fault.BadEnvironment, "cannot find conda's environment: %s", s.absent).
-				WithHint("Mend the file, or " + doWithout)
+			s.err = unreadable("conda", errors.New(s.absent))
 		}
 		return s, true
 	}
 	name := declared.Name
 	if name == "" || isPathSpec(name) {
-		return sighting{}, false
+		return location{}, false
 	}
 	switch prefixes := condaPrefixes(name, v); len(prefixes) {
 	case 0:
 		s.absent = "conda has no environment called " + name
+		roots := condaRoots(v)
+		if _, err := condaEnvsDirs(roots, v); err != nil && len(roots) > 0 {
+			s.err = unreadable("conda", err)
+		}
 	case 1:
 		s.path = prefixes[0]
 	default:
@@ -80,7 +85,8 @@ func condaPrefixes(name string, v variables) []string {
 	if name == "" || name == condaBase {
 		paths = slices.Clone(roots)
 	}
-	for _, dir := range condaEnvsDirs(roots, v) {
+	dirs, _ := condaEnvsDirs(roots, v) // environments.txt still lists what conda has made
+	for _, dir := range dirs {
 		names := []string{name}
 		if name == "" {
 			names = list(dir)
@@ -122,10 +128,11 @@ func condaRoots(v variables) []string {
 	return slices.DeleteFunc(roots, func(root string) bool { return !filepath.IsAbs(root) || !exists(root) })
 }
 
-// condaEnvsDirs lists the folders that hold environments by name.
-func condaEnvsDirs(roots []string, v variables) []string {
+// condaEnvsDirs lists the folders that hold environments by name. The error is that of the first
+// settings file that cannot be read, whose folders are then missing.
+func condaEnvsDirs(roots []string, v variables) (dirs []string, err error) {
 	home := v.home()
-	dirs := []string{home + "/.conda/envs"}
+	dirs = []string{home + "/.conda/envs"}
 	settings := []string{v.get("CONDARC"), v.get("MAMBARC"), home + "/.condarc", home + "/.mambarc",
 		home + "/.conda/.condarc", v.folder("XDG_CONFIG_HOME", ".config") + "/conda/.condarc"}
 	for _, root := range roots {
@@ -140,12 +147,12 @@ func condaEnvsDirs(roots []string, v variables) []string {
 			Dirs []string `yaml:"envs_dirs"`
 			Path []string `yaml:"envs_path"`
 		}
-		_ = readYAML(file, &condarc) // environments.txt still lists what conda has made
+		err = cmp.Or(err, readYAML(file, &condarc))
 		for _, dir := range slices.Concat(condarc.Dirs, condarc.Path) {
 			dirs = append(dirs, v.absolute(expand(dir, v.lookup), home))
 		}
 	}
-	return dirs
+	return dirs, err
 }
 
 // leaveConda undoes conda's and pixi's activation as far as variables show it: what the scripts

@@ -72,16 +72,6 @@ func condaActivation(prefix string, v variables) (Activation, error) {
 
 func condaScriptFiles(prefix string) []string { return filesIn(prefix+condaScripts, ".sh") }
 
-func filesIn(dir, suffix string) []string {
-	var files []string
-	for _, name := range list(dir) {
-		if strings.HasSuffix(name, suffix) {
-			files = append(files, dir+"/"+name)
-		}
-	}
-	return files
-}
-
 // source runs scripts in one shell, and gives its variables before and after them.
 func source(ctx context.Context, dir string, scripts []string, v variables) (before, after variables, err error) {
 	// Packages' scripts are tested with bash, whatever their name says.

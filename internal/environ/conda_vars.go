@@ -2,14 +2,9 @@ package environ
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-
-	"berth/internal/textfile"
 )
 
 const (
@@ -69,22 +64,4 @@ func condaVars(prefix string) ([]Var, error) {
 		}
 	}
 	return vars, nil
-}
-
-// readJSON reads an object from a file that may be missing or empty.
-func readJSON[T any](path string) (object T, err error) {
-	text, err := textfile.Read(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return object, fmt.Errorf("cannot read %s: %w", path, cause(err))
-	}
-	if strings.TrimSpace(text) == "" {
-		return object, nil
-	}
-	err = json.Unmarshal([]byte(text), &object)
-	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return object, fmt.Errorf("%s:%d: %w", path, lineAt(text, int(bad.Offset)-1), err)
-	} else if err != nil {
-		return object, fmt.Errorf("%s: expected an object of names and values", path)
-	}
-	return object, nil
 }

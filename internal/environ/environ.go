@@ -1,4 +1,5 @@
-// Package environ owns environments: what makes a shell ready for a project.
+// Package environ owns environments, which make a shell ready for a project, and which of a
+// caller's variables a terminal may keep.
 //
 // A Resolver turns what a caller asked for into an Env, whose ID is part of a terminal's key, and
 // an Env into an Activation: plain variables, which any shell can set. Resolving only reads files.

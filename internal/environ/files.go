@@ -63,6 +63,17 @@ func list(dir string) []string {
 	return names
 }
 
+// filesIn gives the sorted paths in a folder that end so.
+func filesIn(dir, suffix string) []string {
+	var files []string
+	for _, name := range list(dir) {
+		if strings.HasSuffix(name, suffix) {
+			files = append(files, dir+"/"+name)
+		}
+	}
+	return files
+}
+
 // cause strips the operation and path from a file error, for messages that name the path themselves.
 func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

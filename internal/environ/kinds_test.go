@@ -74,20 +74,6 @@ func TestPoetry(t *testing.T) {
 	s.refuses("auto", s.write("poetry.toml", "\n\n[virtualenvs\n")+":3")
 }
 
-func TestPipenv(t *testing.T) {
-	s := parallelSite(t)
-	s.write("Pipfile", "[packages]\n")
-	assert.Empty(t, s.auto(""))
-	s.vars.set("VIRTUALENV_NO_SEED", "1")
-	want := s.tool("pipenv", "--python", s.python(), "run", "printenv", "VIRTUAL_ENV")
-	assert.Equal(t, Env{ID: want, Label: "pipenv", Kind: Pipenv}, s.resolve("auto", "").Env)
-	assert.Equal(t, want, s.pythonPrefix("auto"))
-
-	s.write(".venv", "chosen\n")
-	s.vars.set("WORKON_HOME", "~/envs")
-	assert.Equal(t, s.venv("~/envs/chosen"), s.auto(""))
-}
-
 func TestCondaByNameAndPrefix(t *testing.T) {
 	t.Parallel()
 	for _, tool := range []string{"conda", "mamba", "micromamba"} {

@@ -1,6 +1,7 @@
 package environ
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -97,9 +98,7 @@ func (r *Resolver) Pin(ctx context.Context, q Query) error {
 		if err != nil {
 			return err
 		}
-		if spec = resolved.Env.ID; spec == "" {
-			spec = specNone
-		}
+		spec = cmp.Or(resolved.Env.ID, specNone)
 	}
 	if err := r.pins.replace(ctx, dir, spec); err != nil {
 		return fault.New(fault.Storage, "cannot save the pin: %v", err)

@@ -8,19 +8,22 @@ import (
 
 // findPipenv finds the venv that Pipenv keeps outside the project, as FOLDER-HASH in WORKON_HOME.
 // Where Pipenv uses the project's .venv, that is left to findFolder.
-func findPipenv(dir string, v variables) (sighting, bool) {
+func findPipenv(dir string, v variables) (location, bool) {
 	pipfile := dir + "/Pipfile"
 	if !exists(pipfile) {
-		return sighting{}, false
+		return location{}, false
 	}
-	s := sighting{path: pipenvOutside(dir, v), source: pipfile, kind: Pipenv}
-	switch where := pipenvPlace(pipfile, v); {
+	s := location{path: pipenvOutside(dir, v), source: pipfile, kind: Pipenv}
+	switch where, err := pipenvPlace(pipfile, v); {
+	case err != nil && isDir(dir+"/.venv") && exists(s.path):
+		// With only one of the two, a Pipfile that is being edited keeps its environment.
+		s.err = unreadable("Pipenv", err)
 	case isDir(dir + "/.venv"):
 		// Which of the two wins has changed twice.
 		if where == placeOutside && pipenvSince(v, 2023, 11, 14) {
 			s.ignores = dir + "/.venv"
 		} else if where != placeUnset || !exists(s.path) || !pipenvSince(v, 2026, 2) {
-			return sighting{}, false
+			return location{}, false
 		}
 	case where == placeInside && !exists(dir+"/.venv"):
 		s.path = dir + "/.venv"
@@ -53,42 +56,28 @@ func pipenvOutside(dir string, v variables) string {
 	return filepath.Clean(v.absolute(name, home))
 }
 
-// venvPlace is whether a tool has been told to keep its environment in the project's .venv.
-type venvPlace uint8
-
-const (
-	placeUnset venvPlace = iota
-	placeInside
-	placeOutside
-)
-
-func placeOf(inside bool) venvPlace {
-	if inside {
-		return placeInside
-	}
-	return placeOutside
-}
-
-func pipenvPlace(pipfile string, v variables) venvPlace {
+func pipenvPlace(pipfile string, v variables) (venvPlace, error) {
 	on := func(value string) bool {
 		return !slices.Contains([]string{"0", "false", "no", "off"}, strings.ToLower(value))
 	}
 	if value := v.get("PIPENV_VENV_IN_PROJECT"); value != "" {
-		return placeOf(on(value))
+		return placeOf(on(value)), nil
 	}
 	if value := v.get("PIPENV_NO_VENV_IN_PROJECT"); value != "" {
-		return placeOf(!on(value))
+		return placeOf(!on(value)), nil
 	}
 	var file struct {
 		Pipenv struct {
 			InProject *bool `toml:"venv_in_project"`
 		}
 	}
-	// The environment of a Pipfile that is being edited is still wanted.
-	if readTOML(pipfile, &file) == nil && file.Pipenv.InProject != nil && pipenvSince(v, 2026) {
-		return placeOf(*file.Pipenv.InProject)
+	switch err := readTOML(pipfile, &file); {
+	case err == nil && file.Pipenv.InProject == nil, !pipenvSince(v, 2026):
+		return placeUnset, nil
+	case err != nil:
+		return placeUnset, err
 	}
-	return placeUnset
+	return placeOf(*file.Pipenv.InProject), nil
 }
 
 // pipenvSince reports whether the Pipenv in PATH is of that release or later, by the name of its

@@ -19,11 +19,11 @@ const (
 )
 
 // findPixi finds a pixi workspace's default environment.
-func findPixi(dir string, _ variables) (sighting, bool) {
+func findPixi(dir string, _ variables) (location, bool) {
 	if !exists(dir+"/pixi.toml") && !exists(dir+"/pixi.lock") {
-		return sighting{}, false
+		return location{}, false
 	}
-	s := sighting{path: dir + pixiEnvs + "/" + pixiDefault, source: pixiManifestIn(dir), kind: Pixi}
+	s := location{path: dir + pixiEnvs + "/" + pixiDefault, source: pixiManifestIn(dir), kind: Pixi}
 	if kindOf(s.path) == None {
 		s.absent = "not installed yet: run 'pixi install'"
 	}

@@ -14,14 +14,14 @@ import (
 // findPoetry finds the venv that Poetry keeps outside the project, as NAME-HASH-pyX.Y in its
 // virtualenvs folder. Asking Poetry would take most of a second. Where Poetry uses the project's
 // .venv, that is left to findFolder.
-func findPoetry(dir string, v variables) (sighting, bool) {
+func findPoetry(dir string, v variables) (location, bool) {
 	if !exists(dir + "/pyproject.toml") {
-		return sighting{}, false
+		return location{}, false
 	}
 	return findPoetryOn(runtime.GOOS, dir, v)
 }
 
-func findPoetryOn(system, dir string, v variables) (first sighting, found bool) {
+func findPoetryOn(system, dir string, v variables) (first location, found bool) {
 	for i, folders := range poetryLayouts(system, v) {
 		s, ok := findPoetryIn(folders, dir, v)
 		if s.path != "" {
@@ -33,24 +33,24 @@ func findPoetryOn(system, dir string, v variables) (first sighting, found bool) 
 	return first, found
 }
 
-func findPoetryIn(folders poetryFolders, dir string, v variables) (sighting, bool) {
+func findPoetryIn(folders poetryFolders, dir string, v variables) (location, bool) {
 	manifest := dir + "/pyproject.toml"
-	s := sighting{source: manifest, kind: Poetry}
+	s := location{source: manifest, kind: Poetry}
 	// The user's settings have no say in a project that may not be Poetry's.
-	poetrys := exists(dir+"/poetry.lock") || exists(dir+"/poetry.toml")
+	usesPoetry := exists(dir+"/poetry.lock") || exists(dir+"/poetry.toml")
 	settings, err := readPoetrySettings(dir, v, folders)
 	if err != nil {
 		s.err = err
-		return s, poetrys
+		return s, usesPoetry
 	}
 	if settings.place == placeOutside {
 		s.ignores = dir + "/.venv"
 	} else if isDir(dir + "/.venv") {
-		return sighting{}, false
+		return location{}, false
 	}
 	if !settings.creates {
 		s.absent = "Poetry's virtualenvs.create is off"
-		return s, poetrys
+		return s, usesPoetry
 	}
 	home, tag := settings.virtualenvs, "-"+pathHash(dir)
 	names := slices.DeleteFunc(list(home), func(name string) bool { return !strings.Contains(name, tag+"-py") })
@@ -62,7 +62,7 @@ func findPoetryIn(folders poetryFolders, dir string, v variables) (sighting, boo
 	switch len(names) {
 	case 0:
 		s.absent = "not created yet: run 'poetry install'"
-		return s, poetrys
+		return s, usesPoetry
 	case 1:
 		s.path = home + "/" + names[0]
 	default:
@@ -88,7 +88,7 @@ func poetryCurrent(names []string, home, manifest, tag string) ([]string, error)
 	}
 	var chosen map[string]struct{ Minor string }
 	if err := cmp.Or(readTOML(manifest, &project), readTOML(home+"/envs.toml", &chosen)); err != nil {
-		return nil, poetryUnreadable(err)
+		return nil, unreadable("Poetry", err)
 	}
 	wanted := lettersOf(cmp.Or(project.Project.Name, project.Tool.Poetry.Name))
 	var current []string
@@ -117,9 +117,4 @@ func lettersOf(name string) string {
 		}
 		return -1
 	}, strings.ToLower(name))
-}
-
-func poetryUnreadable(err error) error {
-	return fault.New(fault.BadEnvironment, "cannot find Poetry's environment: %v", err).
-		WithHint("Mend the file, or " + doWithout)
 }

@@ -60,7 +60,7 @@ func readPoetrySettings(dir string, v variables, folders poetryFolders) (poetryS
 			}
 		}
 		if err := readTOML(name, &file); err != nil {
-			return poetrySettings{}, poetryUnreadable(err)
+			return poetrySettings{}, unreadable("Poetry", err)
 		}
 		cache, data, path = cmp.Or(cache, file.Cache), cmp.Or(data, file.Data), cmp.Or(path, file.Virtualenvs.Path)
 		inProject, create = cmp.Or(inProject, file.Virtualenvs.InProject), cmp.Or(create, file.Virtualenvs.Create)

@@ -52,7 +52,7 @@ func openPath(path string) (Env, error) {
 		}
 		return openConda(prefix), nil
 	case Pyenv:
-		return openPyenv(prefix), nil
+		return Env{ID: prefix, Label: filepath.Base(prefix), Kind: Pyenv}, nil
 	default:
 		return Env{}, notEnvironment(filepath.Clean(path), "it has no pyvenv.cfg or conda-meta")
 	}

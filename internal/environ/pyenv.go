@@ -10,12 +10,12 @@ import (
 )
 
 // findPyenv finds the first version that a .python-version names among those that pyenv has.
-func findPyenv(dir string, v variables) (sighting, bool) {
+func findPyenv(dir string, v variables) (location, bool) {
 	file := dir + "/.python-version"
 	if !exists(file) {
-		return sighting{}, false
+		return location{}, false
 	}
-	s := sighting{source: file, kind: Pyenv}
+	s := location{source: file, kind: Pyenv}
 	versions := v.folder("PYENV_ROOT", ".pyenv") + "/versions"
 	lines := readLines(file)
 	if len(lines) == 0 {
@@ -91,10 +91,6 @@ func isPyenvVersion(prefix string) bool {
 			slices.ContainsFunc(list(prefix+"/lib"), func(name string) bool {
 				return strings.HasPrefix(name, "python") && exists(prefix+"/lib/"+name+"/os.py")
 			}))
-}
-
-func openPyenv(prefix string) Env {
-	return Env{ID: prefix, Label: filepath.Base(prefix), Kind: Pyenv}
 }
 
 // pyenvActivation goes round the shims, so it works in shells without `pyenv init`.

@@ -6,26 +6,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"berth/internal/fault"
 )
 
 // findUV looks where uv keeps a project's environment: in the .venv of its workspace's root, or
 // where UV_PROJECT_ENVIRONMENT says.
-func findUV(dir string, v variables) (sighting, bool) {
+func findUV(dir string, v variables) (location, bool) {
 	if !exists(dir + "/pyproject.toml") {
-		return sighting{}, false
+		return location{}, false
 	}
-	s := sighting{source: dir + "/uv.lock"}
+	s := location{source: dir + "/uv.lock"}
 	root, member, err := uvWorkspaceOf(dir)
 	if err != nil {
-		return sighting{source: filepath.Join(root, "pyproject.toml"), kind: UV, err: err}, true
+		return location{source: filepath.Join(root, "pyproject.toml"), kind: UV, err: err}, true
 	} else if member {
 		s.source = filepath.Join(root, "pyproject.toml")
 		// A member may be a submodule, and the root's environment is the outer repository's.
 		_, s.repository = projectDirs(root, v)
 	} else if root = dir; !exists(s.source) {
-		return sighting{}, false
+		return location{}, false
 	}
 	moved := v.get("UV_PROJECT_ENVIRONMENT")
 	if s.path = v.absolute(cmp.Or(moved, ".venv"), root); moved != "" {
@@ -60,7 +58,7 @@ func uvWorkspaceOf(dir string) (root string, member bool, _ error) {
 	var outer, own uvManifest
 	err := readTOML(root+"/pyproject.toml", &outer)
 	if err != nil && exists(root+"/uv.lock") && !exists(dir+"/uv.lock") {
-		return root, false, fault.New(fault.BadEnvironment, "cannot find uv's environment: %v", err)
+		return root, false, unreadable("uv", err)
 	} else if err != nil || outer.Tool.UV.Workspace == nil {
 		return "", false, nil
 	}

@@ -13,12 +13,28 @@ const venvMarker = "pyvenv.cfg"
 
 const projectFolder = "a folder of the project"
 
+// venvPlace is whether a tool has been told to keep its environment in the project's .venv.
+type venvPlace uint8
+
+const (
+	placeUnset venvPlace = iota
+	placeInside
+	placeOutside
+)
+
+func placeOf(inside bool) venvPlace {
+	if inside {
+		return placeInside
+	}
+	return placeOutside
+}
+
 // findFolder looks for an environment in a folder of that name, as python -m venv, uv and editors
 // make them.
 func findFolder(name string) finder {
-	return func(dir string, _ variables) (sighting, bool) {
+	return func(dir string, _ variables) (location, bool) {
 		path := dir + "/" + name
-		s := sighting{path: path, source: projectFolder}
+		s := location{path: path, source: projectFolder}
 		if !isDir(path) {
 			if target, err := os.Readlink(path); err == nil && !exists(path) {
 				s.err = fault.New(fault.BadEnvironment, "%s is broken: it links to %s, which is gone", path, target).
@@ -36,9 +52,9 @@ func findFolder(name string) finder {
 // findIfEnvironment is findFolder for a name that more often means something else, such as a
 // variable file.
 func findIfEnvironment(name string) finder {
-	return func(dir string, _ variables) (sighting, bool) {
+	return func(dir string, _ variables) (location, bool) {
 		path := dir + "/" + name
-		return sighting{path: path, source: projectFolder}, isDir(path) && kindOf(path) != None
+		return location{path: path, source: projectFolder}, isDir(path) && kindOf(path) != None
 	}
 }
 
@@ -49,7 +65,7 @@ func openVenv(prefix string) (Env, error) {
 	}
 	env := Env{ID: prefix, Label: filepath.Base(prefix), Kind: Venv}
 	for _, line := range readLines(prefix + "/" + venvMarker) {
-		if key, _, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "uv" {
+		if key, _, _ := strings.Cut(line, "="); strings.EqualFold(strings.TrimSpace(key), "uv") {
 			env.Kind = UV
 		}
 	}
