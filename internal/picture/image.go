@@ -8,7 +8,7 @@ import (
 	"image/draw"
 	_ "image/gif"  // for Decode
 	_ "image/jpeg" // for Decode
-	_ "image/png"  // for Decode
+	"image/png"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/s2"
@@ -118,4 +118,12 @@ func Decode(file []byte) (*image.NRGBA, error) {
 	}
 	draw.Draw(into, bounds, decoded, image.Point{}, draw.Src)
 	return pixels, nil
+}
+
+// PNG returns pixels, of which there must be some, as a file for an outer terminal.
+func PNG(pixels *image.NRGBA) []byte {
+	var file bytes.Buffer
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	_ = encoder.Encode(&file, pixels) // it fails only for an empty image
+	return file.Bytes()
 }

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"image"
+	"maps"
 	"slices"
 	"sync"
 
@@ -175,9 +176,5 @@ func (a *Album) Close() {
 	a.Hold(0)
 	a.store.mu.Lock()
 	defer a.store.mu.Unlock()
-	for h, p := range a.store.placements {
-		if p.owner == a {
-			delete(a.store.placements, h)
-		}
-	}
+	maps.DeleteFunc(a.store.placements, func(_ Handle, p placed) bool { return p.owner == a })
 }

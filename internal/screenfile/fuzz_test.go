@@ -42,7 +42,8 @@ func FuzzLoad(f *testing.F) {
 		}
 		loaded.Resize(vt.Size{Cols: 7, Rows: 9})
 		state(loaded)
-		_, err = vt.Restore(o, loaded.Save()())
+		saved, _ := loaded.Snapshot().EncodeApart()
+		_, err = vt.Restore(o, saved)
 		require.NoError(t, err)
 	})
 }

@@ -149,7 +149,8 @@ func TestWritesFollowTheOutput(t *testing.T) {
 		assert.Less(t, r.save(), 2*livePart, "a resize")
 
 		var err error
-		r.Emulator, err = vt.Restore(r.options, r.Save()())
+		handed, _ := r.Snapshot().EncodeApart()
+		r.Emulator, err = vt.Restore(r.options, handed)
 		require.NoError(t, err)
 		r.file = New(r.path)
 		assert.Less(t, r.save(), livePart, "an upgrade")

@@ -144,11 +144,11 @@ func BenchmarkSave(b *testing.B) {
 	e := filled(DefaultScrollback)
 	b.Run("snapshot", func(b *testing.B) {
 		for b.Loop() {
-			e.Save()
+			e.Snapshot()
 		}
 	})
 	b.Run("restore", func(b *testing.B) {
-		saved := e.Save()()
+		saved := savedForm(e.Snapshot())
 		for b.Loop() {
 			_, err := Restore(Options{Scrollback: DefaultScrollback}, saved)
 			require.NoError(b, err)

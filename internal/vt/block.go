@@ -44,10 +44,8 @@ func (b *block) addRecord(rec record, cols int) {
 }
 
 func (b *block) endRecord(textBytes int, ops []byte, width int, wrapped bool, cols int) {
-	shape := uint64(width) << 1
-	if wrapped {
-		shape |= 1
-	} else {
+	shape := record{width: width, wrapped: wrapped}.shape()
+	if !wrapped {
 		b.text = append(b.text, '\n')
 		b.lines++
 	}

@@ -39,14 +39,14 @@ func traitsOf(r rune) traits {
 	if page == nil {
 		page = new([64]traits)
 		for i := range page {
-			page[i] = probe(r&^63 + rune(i))
+			page[i] = computeTraits(r&^63 + rune(i))
 		}
 		traitPages[r>>6].Store(page)
 	}
 	return page[r&63]
 }
 
-func probe(r rune) traits {
+func computeTraits(r rune) traits {
 	if unicode.IsControl(r) {
 		return 0
 	}

@@ -11,7 +11,9 @@
 package vt
 
 import (
+	"cmp"
 	"fmt"
+	"image"
 	"strings"
 
 	"berth/internal/picture"
@@ -63,9 +65,6 @@ type Emulator interface {
 	Freeze(history bool) *Text
 	// Snapshot takes the whole state, for a store. It is cheap.
 	Snapshot() *Snapshot
-	// Save takes a Snapshot. The function that it returns encodes all of it for Restore, and may run
-	// while the emulator is in use.
-	Save() func() []byte
 	// Compact compresses the history and frees scratch space. Call it when output has stopped.
 	Compact()
 	// DropPictures frees the pixels of all pictures at once. Call it when the terminal has closed.
@@ -189,6 +188,11 @@ type Outer struct {
 	Fg, Bg                Color
 	Palette               [16]Color
 	CellWidth, CellHeight int
+}
+
+// Cell returns the size of a cell in pixels, or a VT340's if that is not known.
+func (o Outer) Cell() image.Point {
+	return image.Pt(cmp.Or(o.CellWidth, 10), cmp.Or(o.CellHeight, 20))
 }
 
 // New returns a blank screen.

@@ -51,7 +51,7 @@ func FuzzRestore(f *testing.F) {
 		g := generator{rand.New(rand.NewPCG(seed, 2))}
 		e := New(Options{Size: g.size(), Scrollback: 50})
 		e.Write(g.anything(100))
-		saved := e.Save()()
+		saved := savedForm(e.Snapshot())
 		f.Add(saved[:len(saved)-crc32.Size])
 	}
 	pattern, err := NewPattern(".", SearchOptions{Regexp: true})
@@ -70,7 +70,7 @@ func FuzzRestore(f *testing.F) {
 			e.Write([]byte("a終\u0301\x1b[2b\r\n\x1b8\x1b[?1049l"))
 			e.Resize(size)
 		}
-		_, err = Restore(Options{}, e.Save()())
+		_, err = Restore(Options{}, savedForm(e.Snapshot()))
 		require.NoError(t, err)
 	})
 }

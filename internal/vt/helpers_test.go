@@ -2,6 +2,7 @@ package vt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,9 +56,16 @@ func (t *term) row(y int) []Cell {
 	return cells
 }
 
+// savedForm returns a snapshot without its pictures.
+func savedForm(s *Snapshot) []byte {
+	saved, _ := s.EncodeApart()
+	return saved
+}
+
 func (t *term) reload(tb testing.TB) {
 	tb.Helper()
-	restored, err := Restore(t.options, t.Save()())
+	saved, pictures := t.Snapshot().EncodeApart()
+	restored, err := Restore(t.options, saved, slices.Concat(pictures...))
 	require.NoError(tb, err)
 	t.Emulator = restored
 }

@@ -112,10 +112,10 @@ func TestCompactingShrinksTheHistory(t *testing.T) {
 func TestSnapshotsStayStillWhileOutputArrives(t *testing.T) {
 	t.Parallel()
 	e := termWith(Options{Size: Size{Cols: 40, Rows: 1}, Scrollback: 3000}).print(numbered(0, 3000))
-	text, save, want := e.Freeze(true), e.Save(), numbered(0, 3000)+"\n"
+	text, save, want := e.Freeze(true), e.Snapshot(), numbered(0, 3000)+"\n"
 	check := func() {
 		assert.Equal(t, want, captured(text))
-		if restored, err := Restore(e.options, save()); assert.NoError(t, err) {
+		if restored, err := Restore(e.options, savedForm(save)); assert.NoError(t, err) {
 			assert.Equal(t, want, captured(restored.Freeze(true)))
 		}
 	}
@@ -151,7 +151,7 @@ func TestAnAlmostEmptyScreenIsSmall(t *testing.T) {
 	for range rounds {
 		e := New(Options{Size: Size{Cols: 120, Rows: 40}, Scrollback: DefaultScrollback})
 		e.Write(output)
-		e.Save()()
+		savedForm(e.Snapshot())
 	}
 	runtime.ReadMemStats(&after)
 	assert.Less(t, int(after.TotalAlloc-before.TotalAlloc)/rounds, 14<<10, "bytes allocated; the cells of all rows would take 40 KiB")

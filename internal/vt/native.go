@@ -110,9 +110,12 @@ func blankRows(size Size) []*row {
 	return rows
 }
 
-func (e *native) Write(p []byte) {
+func (e *native) Write(p []byte) { e.parse(e, p) }
+
+// parse is Write for this emulator, or for one that is built on it.
+func (e *native) parse(to performer, p []byte) {
 	e.prompt.uncut = nil
-	e.parser.write(e, p)
+	e.parser.write(to, p)
 	e.holdUnfinished()
 }
 

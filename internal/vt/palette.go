@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // The colours that follow the 256 indexed ones, in the order of OSC 10, 11 and 12, and then
@@ -103,12 +105,9 @@ func (e *native) color(slot int) Color {
 		return e.color(foregroundSlot)
 	case slot < 16:
 		return cmp.Or(e.outer.Palette[slot], rgbColor|xtermColors[slot])
-	case slot < 232:
-		levels, n := [6]uint8{0, 95, 135, 175, 215, 255}, slot-16
-		return RGB(levels[n/36], levels[n/6%6], levels[n%6])
 	}
-	grey := uint8(8 + 10*(slot-232))
-	return RGB(grey, grey, grey)
+	r, g, b, _ := ansi.IndexedColor(slot).RGBA()
+	return RGB(uint8(r>>8), uint8(g>>8), uint8(b>>8))
 }
 
 // colorCommand sets a slot or, for "?", reports it under the name that the program used.

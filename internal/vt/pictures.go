@@ -2,7 +2,6 @@ package vt
 
 import (
 	"cmp"
-	"image"
 	"runtime"
 	"slices"
 
@@ -59,14 +58,6 @@ const (
 type overhang struct {
 	*placement
 	x, nextRow int
-}
-
-// defaultCell is a VT340's.
-var defaultCell = image.Point{X: 10, Y: 20}
-
-// Cell returns the size of a cell in pixels, which is made up if it is not known.
-func (o Outer) Cell() image.Point {
-	return image.Pt(cmp.Or(o.CellWidth, defaultCell.X), cmp.Or(o.CellHeight, defaultCell.Y))
 }
 
 func (e *native) takesPictures() bool { return e.options.Pictures.Enabled() }

@@ -83,15 +83,12 @@ func (e *native) sixel(data []byte) {
 		}
 		// A program that fills the alternate screen does not expect it to scroll.
 		if e.putScrolling(p); e.sixelCursorRight {
-			e.passPicture(p)
+			e.advance(p.Cells.X)
 		} else if !e.modes.AltScreen || e.y != e.bottom {
 			e.index()
 		}
 	})
 }
-
-// passPicture moves the cursor from the first column of a placement to the one after it.
-func (e *native) passPicture(p *placement) { e.advance(p.Cells.X) }
 
 // graphicsAttributes is XTSMGRAPHICS. Nothing can be changed, so each request gets the values.
 func (e *native) graphicsAttributes(c *csi) {
@@ -168,7 +165,7 @@ func (e *native) showFile(t *transfer) {
 			e.putInPlace(p, e.x, e.y)
 		} else {
 			e.putScrolling(p)
-			e.passPicture(p)
+			e.advance(p.Cells.X)
 		}
 	})
 }

@@ -131,7 +131,7 @@ func (e *native) putImage(named namedImage, c kitty.Command) error {
 		e.putInPlace(p, e.x, e.y)
 	default:
 		e.putScrolling(p)
-		e.passPicture(p)
+		e.advance(p.Cells.X)
 	}
 	return nil
 }

@@ -266,7 +266,7 @@ func TestAPicturePastALimitIsDropped(t *testing.T) {
 		for range picture.MaxEncodedBytes>>20 + 2 {
 			term.Write(filler)
 		}
-		require.Less(t, len(term.Save()()), 1000)
+		require.Less(t, len(savedForm(term.Snapshot())), 1000)
 		assert.Equal(t, "x", term.send(end+"x").drawing())
 		require.NoError(t, checkIntegrity(term.Emulator))
 	}

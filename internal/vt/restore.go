@@ -17,7 +17,7 @@ var (
 	ErrNewer   = errors.New("the screen was saved by a newer version of berth")
 )
 
-// Restore rebuilds an emulator from what Save encoded, by either kind of emulator and in this
+// Restore rebuilds an emulator from what EncodeApart gave, by either kind of emulator and in this
 // version or an earlier one. It has the saved size, whatever o.Size says. apart holds whole blobs of
 // pictures that were encoded apart.
 func Restore(o Options, saved []byte, apart ...[]byte) (Emulator, error) {

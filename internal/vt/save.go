@@ -43,8 +43,6 @@ const (
 	pictureBlob
 )
 
-func (e *native) Save() func() []byte { return e.Snapshot().encode }
-
 func (e *native) Snapshot() *Snapshot {
 	c := &codec{version: SaveVersion}
 	c.size(&e.size)
@@ -94,24 +92,18 @@ func (s *Snapshot) Blobs() []Blob {
 	return blobs
 }
 
-// EncodeApart returns what Save would, less the pictures, and those in pieces that are not copies.
-// Restore takes the pieces once they are joined.
+// EncodeApart encodes all but the pictures for Restore, and gives those in pieces that are not
+// copies. Restore takes the pieces once they are joined.
 func (s *Snapshot) EncodeApart() (saved []byte, pictures [][]byte) {
 	for _, img := range s.images {
 		pictures = append(pictures, img.header(), img.encoded)
 	}
-	rest := *s
-	rest.images = nil
-	return rest.encode(), pictures
-}
-
-func (s *Snapshot) encode() []byte {
-	out := append(binary.AppendUvarint([]byte(SaveMagic), SaveVersion), s.Live()...)
-	out = binary.AppendUvarint(out, uint64(len(s.sealed)+len(s.images)))
-	for _, blob := range s.Blobs() {
-		out = blob.Append(out)
+	saved = append(binary.AppendUvarint([]byte(SaveMagic), SaveVersion), s.Live()...)
+	saved = binary.AppendUvarint(saved, uint64(len(s.sealed)))
+	for _, blob := range s.Blobs()[:len(s.sealed)] {
+		saved = blob.Append(saved)
 	}
-	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
+	return binary.BigEndian.AppendUint32(saved, crc32.ChecksumIEEE(saved)), pictures
 }
 
 func appendBlock(dst []byte, b block) []byte {

@@ -35,7 +35,7 @@ func TestASampleOfEachVersionLoads(t *testing.T) {
 
 func TestDamageIsRefused(t *testing.T) {
 	t.Parallel()
-	saved := newTerm(10, 3).send(sampleOutput).Save()()
+	saved := savedForm(newTerm(10, 3).send(sampleOutput).Snapshot())
 	for i := range saved {
 		_, err := Restore(Options{}, saved[:i])
 		require.ErrorIs(t, err, ErrDamaged, "cut at %d", i)

@@ -24,7 +24,7 @@ type SearchOptions struct{ Regexp, IgnoreCase bool }
 // Pattern is a compiled query. It matches within a line, however that line is wrapped, and never
 // matches the empty string.
 type Pattern struct {
-	// A line meets the slow re only if it holds needle and passes a sieve made from prog.
+	// A line meets the slow re only if it holds needle and passes a prefilter made from prog.
 	re   *regexp.Regexp
 	prog *syntax.Prog
 	// needle is in every match, and may be empty.
@@ -84,14 +84,14 @@ func (p *Pattern) findNeedle(re *syntax.Regexp) {
 type searcher struct {
 	*Pattern
 	text              *Text
-	sieve             *sieve
+	prefilter         *prefilter
 	unpacked, lowered []byte
 }
 
 // Find returns the first match that starts after from or, backward, the last that starts before
 // it. It does not go round the ends: a column of -1 or a row of Len lets it see everything.
 func (t *Text) Find(p *Pattern, from Position, backward bool) (Match, bool) {
-	s := searcher{Pattern: p, text: t, sieve: newSieve(p.prog)}
+	s := searcher{Pattern: p, text: t, prefilter: newPrefilter(p.prog)}
 	step := 1
 	if backward {
 		step = -1
@@ -123,7 +123,7 @@ func (t *Text) Matches(p *Pattern, first, end int) []Match {
 		return nil
 	}
 	var matches []Match
-	s := searcher{Pattern: p, text: t, sieve: newSieve(p.prog)}
+	s := searcher{Pattern: p, text: t, prefilter: newPrefilter(p.prog)}
 	n := t.blockAt(first)
 	if n > 0 && t.Wrapped(t.firsts[n]-1) {
 		n--
@@ -189,7 +189,7 @@ func (s *searcher) spans(text []byte, lo, hi int) (spans [][2]int) {
 // inLine looks at the line without its trailing spaces, so that $ is where the text seems to end,
 // and failing that at all of it.
 func (s *searcher) inLine(line []byte) [][]int {
-	if !s.sieve.passes(line) {
+	if !s.prefilter.passes(line) {
 		return nil
 	}
 	trimmed := trimSpaces(line)

@@ -103,7 +103,7 @@ func textOf(text *Text, m Match) string {
 	return b.String()
 }
 
-func TestAnExpressionTooLargeToSieveStillMatches(t *testing.T) {
+func TestAnExpressionTooLargeToPrefilterStillMatches(t *testing.T) {
 	forSeeds(t, 1, func(t *testing.T, g generator) {
 		e := newTerm(80, 1)
 		for range 5000 {

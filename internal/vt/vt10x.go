@@ -88,9 +88,7 @@ func (e *vt10xEmulator) syncRows() {
 }
 
 func (e *vt10xEmulator) Write(p []byte) {
-	e.prompt.uncut = nil
-	e.parser.write(e, p)
-	e.holdUnfinished()
+	e.parse(e, p)
 	e.syncCursor()
 }
 
@@ -176,8 +174,6 @@ func (e *vt10xEmulator) ResetModes() {
 
 // SetScrollback does nothing, as there is no history.
 func (e *vt10xEmulator) SetScrollback(int, int) {}
-
-func (e *vt10xEmulator) Save() func() []byte { return e.Snapshot().encode }
 
 func (e *vt10xEmulator) Snapshot() *Snapshot {
 	e.syncRows()

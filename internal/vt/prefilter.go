@@ -7,34 +7,34 @@ import (
 	"unicode/utf8"
 )
 
-// maxSieveStates bounds a sieve at about a megabyte. Past it, lines are let through unexamined.
-const maxSieveStates = 1000
+// maxPrefilterStates bounds a prefilter at about a megabyte. Past it, lines are let through unexamined.
+const maxPrefilterStates = 1000
 
-// sieve tells which lines cannot match an expression, ten times as fast as package regexp does. It
+// prefilter tells which lines cannot match an expression, ten times as fast as package regexp does. It
 // is a deterministic automaton, built as far as the text leads. It takes every anchor to hold, so
 // a line that it lets through may still not match.
-type sieve struct {
+type prefilter struct {
 	prog   *syntax.Prog
-	states map[string]*sieveState
-	start  *sieveState
+	states map[string]*prefilterState
+	start  *prefilterState
 }
 
-type sieveState struct {
+type prefilterState struct {
 	// passes is set if a match may end here.
 	passes bool
 	// waiting holds the instructions that wait for a character.
 	waiting []uint32
-	ascii   [utf8.RuneSelf]*sieveState
-	other   map[rune]*sieveState
+	ascii   [utf8.RuneSelf]*prefilterState
+	other   map[rune]*prefilterState
 }
 
-func newSieve(prog *syntax.Prog) *sieve {
-	s := &sieve{prog: prog, states: map[string]*sieveState{}}
+func newPrefilter(prog *syntax.Prog) *prefilter {
+	s := &prefilter{prog: prog, states: map[string]*prefilterState{}}
 	s.start = s.state(nil)
 	return s
 }
 
-func (s *sieve) passes(line []byte) bool {
+func (s *prefilter) passes(line []byte) bool {
 	state := s.start
 	for i := 0; i < len(line) && !state.passes; {
 		if b := line[i]; b < utf8.RuneSelf {
@@ -55,7 +55,7 @@ func (s *sieve) passes(line []byte) bool {
 	return state.passes
 }
 
-func (s *sieve) step(from *sieveState, char rune) *sieveState {
+func (s *prefilter) step(from *prefilterState, char rune) *prefilterState {
 	var next []uint32
 	for _, pc := range from.waiting {
 		if inst := &s.prog.Inst[pc]; inst.Op == syntax.InstRuneAny || inst.Op == syntax.InstRuneAnyNotNL || inst.MatchRune(char) {
@@ -66,9 +66,9 @@ func (s *sieve) step(from *sieveState, char rune) *sieveState {
 }
 
 // state returns the state that is at some instructions, and at the first: a match starts anywhere.
-func (s *sieve) state(pcs []uint32) *sieveState {
+func (s *prefilter) state(pcs []uint32) *prefilterState {
 	var waiting []uint32
-	passes := len(s.states) >= maxSieveStates
+	passes := len(s.states) >= maxPrefilterStates
 	seen := make([]bool, len(s.prog.Inst))
 	for pcs = append(pcs, uint32(s.prog.Start)); len(pcs) > 0 && !passes; pcs = pcs[1:] {
 		pc := pcs[0]
@@ -94,7 +94,7 @@ func (s *sieve) state(pcs []uint32) *sieveState {
 		key, _ = binary.Append(nil, binary.LittleEndian, waiting) // fails only for other types
 	}
 	if s.states[string(key)] == nil {
-		s.states[string(key)] = &sieveState{passes: passes, waiting: waiting, other: map[rune]*sieveState{}}
+		s.states[string(key)] = &prefilterState{passes: passes, waiting: waiting, other: map[rune]*prefilterState{}}
 	}
 	return s.states[string(key)]
 }
