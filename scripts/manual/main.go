@@ -80,7 +80,9 @@ func page(cmd *cobra.Command) string {
 		}
 	}
 	section("COMMANDS", commands.String())
-	section("EXAMPLES", ".nf\n"+roff(cmd.Example)+".fi\n")
+	if cmd.HasExample() {
+		section("EXAMPLES", ".nf\n"+roff(cmd.Example)+".fi\n")
+	}
 	if cmd.HasParent() {
 		section(`"SEE ALSO"`, roff(pageName(cmd.Parent())+"(1)"))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -41,4 +42,8 @@ func TestEveryActionHasAPageWithItsArguments(t *testing.T) {
 			assert.Contains(t, page(cmd), escaper.Replace(p.Help), action)
 		}
 	}
+}
+
+func TestAPageHasNoEmptySection(t *testing.T) {
+	assert.NotContains(t, page(&cobra.Command{Use: "bare", Short: "Does nothing"}), "EXAMPLES")
 }

@@ -47,8 +47,8 @@ func main() {
 	tour, err := os.ReadFile("docs/tour.md")
 	if err == nil {
 		err = errors.Join(
-			onStage(func(s *stage) error { return s.follow(string(tour), s.savePicture) }),
-			onStage((*stage).poseForReadme),
+			asNewUser(func(u *user) error { return u.follow(string(tour), u.savePicture) }),
+			asNewUser((*user).drawReadmePicture),
 		)
 	}
 	if err != nil {
@@ -57,9 +57,9 @@ func main() {
 }
 
 // savePicture draws the screen once it is still, since marks and titles follow the text.
-func (s *stage) savePicture(name string) error {
+func (u *user) savePicture(name string) error {
 	for last := ""; ; time.Sleep(2 * time.Second) {
-		svg := draw(s.freeze())
+		svg := draw(u.freeze())
 		if svg == last {
 			return os.WriteFile("docs/"+name, []byte(svg), 0o644)
 		}
@@ -67,11 +67,11 @@ func (s *stage) savePicture(name string) error {
 	}
 }
 
-func (s *stage) poseForReadme() error {
-	if err := errors.Join(s.script(setUp), s.attach("src/api", "exec berth")); err != nil {
+func (u *user) drawReadmePicture() error {
+	if err := errors.Join(u.script(setUp), u.attach("src/api", "exec berth")); err != nil {
 		return err
 	}
-	if err := errors.Join(s.press("", `api \$`), s.script(otherSessions)); err != nil {
+	if err := errors.Join(u.press("", `api \$`), u.script(otherSessions)); err != nil {
 		return err
 	}
 	for _, step := range [][2]string{
@@ -80,9 +80,9 @@ func (s *stage) poseForReadme() error {
 		{"cd ..\r", `src \$`},
 		{"\x0cberth run --cwd api -- python -m unittest; echo $?\r", `│OK\n.*│0\n.*src \$`},
 	} {
-		if err := s.press(step[0], step[1]); err != nil {
+		if err := u.press(step[0], step[1]); err != nil {
 			return err
 		}
 	}
-	return s.savePicture("berth.svg")
+	return u.savePicture("berth.svg")
 }

@@ -5,6 +5,8 @@ import (
 	"html"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"berth/internal/vt"
 )
 
@@ -48,14 +50,14 @@ func draw(screen *vt.Text) string {
 // drawRun draws cells of one style.
 func drawRun(svg *strings.Builder, left, top int, cells []vt.Cell) {
 	style := cells[0].Style
-	ink, paper := colour(style.Fg, foreground), colour(style.Bg, background)
+	fg, bg := colour(style.Fg, foreground), colour(style.Bg, background)
 	if style.Attrs&vt.Reverse != 0 {
-		ink, paper = paper, ink
+		fg, bg = bg, fg
 	}
-	if paper != background {
-		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", left, top, len(cells)*cellWidth, cellHeight, paper)
+	if bg != background {
+		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", left, top, len(cells)*cellWidth, cellHeight, bg)
 	}
-	look := fmt.Sprintf(`fill="%s"`, ink)
+	look := fmt.Sprintf(`fill="%s"`, fg)
 	if style.Attrs&vt.Bold != 0 {
 		look += ` font-weight="bold"`
 	}
@@ -85,16 +87,12 @@ func colour(c vt.Color, standard string) string {
 	i, indexed := c.Index()
 	switch {
 	case direct:
+		return fmt.Sprintf("#%02x%02x%02x", r, g, b)
 	case !indexed:
 		return standard
 	case i < 16:
 		return palette[i]
-	case i < 232:
-		levels := [6]uint8{0, 95, 135, 175, 215, 255}
-		r, g, b = levels[(i-16)/36], levels[(i-16)/6%6], levels[(i-16)%6]
-	default:
-		r = 8 + 10*(i-232)
-		g, b = r, r
 	}
-	return fmt.Sprintf("#%02x%02x%02x", r, g, b)
+	red, green, blue, _ := ansi.IndexedColor(i).RGBA()
+	return fmt.Sprintf("#%02x%02x%02x", red>>8, green>>8, blue>>8)
 }

@@ -21,8 +21,8 @@ const instruction = "(?s)```console\n(?P<console>.*?)```" + // lines to type aft
 	"|!\\[[^]]*\\]\\((?P<picture>[^)]+)\\)"
 
 // follow does what a page says, as its reader would, starting at a shell in the home folder.
-func (s *stage) follow(page string, atPicture func(name string) error) error {
-	if err := s.attach("", "exec bash"); err != nil {
+func (u *user) follow(page string, atPicture func(name string) error) error {
+	if err := u.attach("", "exec bash"); err != nil {
 		return err
 	}
 	instructions := regexp.MustCompile(instruction)
@@ -34,16 +34,16 @@ func (s *stage) follow(page string, atPicture func(name string) error) error {
 		case part("console") != "":
 			for exchange := range strings.SplitSeq(strings.TrimPrefix(part("console"), "$ "), "\n$ ") {
 				line, output, _ := strings.Cut(exchange, "\n")
-				if err = s.enter(line, output); err != nil {
+				if err = u.enter(line, output); err != nil {
 					break
 				}
 			}
 		case part("path") != "":
-			err = os.WriteFile(filepath.Join(s.home, part("path")), []byte(part("file")), 0o644)
+			err = os.WriteFile(filepath.Join(u.home, part("path")), []byte(part("file")), 0o644)
 		case part("picture") != "":
 			err = atPicture(part("picture"))
 		default:
-			err = s.press(keys.Replace(part("keys"))+part("text"), part("pattern"))
+			err = u.press(keys.Replace(part("keys"))+part("text"), part("pattern"))
 		}
 		if err != nil {
 			return fmt.Errorf("at %s\n%w", match[0], err)
@@ -54,20 +54,20 @@ func (s *stage) follow(page string, atPicture func(name string) error) error {
 
 // enter types a line at the prompt, and waits for the next prompt and for the line's output.
 // Nothing on the screen may be a complaint of berth's or the shell's.
-func (s *stage) enter(line, output string) error {
+func (u *user) enter(line, output string) error {
 	const prompt = " $ "
 	for _, step := range [][2]string{{"", prompt}, {line, line}, {"\r", prompt}} {
 		typed := func(screen *vt.Text) bool { return strings.HasSuffix(beforeCursor(screen), step[1]) }
-		if err := s.typeUntil(step[0], fmt.Sprintf("had %q before the cursor", step[1]), typed); err != nil {
+		if err := u.typeUntil(step[0], fmt.Sprintf("had %q before the cursor", step[1]), typed); err != nil {
 			return err
 		}
 	}
-	if text := s.freeze().Capture(vt.CaptureOptions{}); regexp.MustCompile(`(?m)(^|│)(berth|bash|fatal): `).Match(text) {
+	if text := u.freeze().Capture(vt.CaptureOptions{}); regexp.MustCompile(`(?m)(^|│)(berth|bash|fatal): `).Match(text) {
 		return fmt.Errorf("%s failed:\n%s", line, text)
 	}
 	var err error
 	for row := range strings.Lines(output) {
-		err = errors.Join(err, s.press("", `(?m)(^|│)`+regexp.QuoteMeta(strings.TrimSpace(row))+`$`))
+		err = errors.Join(err, u.press("", `(?m)(^|│)`+regexp.QuoteMeta(strings.TrimSpace(row))+`$`))
 	}
 	return err
 }

@@ -18,8 +18,8 @@ func TestTheTourGoesAsItIsWritten(t *testing.T) {
 	page, err := os.ReadFile("../../docs/tour.md")
 	require.NoError(t, err)
 	var drawn []string
-	require.NoError(t, onStage(func(s *stage) error {
-		return s.follow(string(page), func(name string) error {
+	require.NoError(t, asNewUser(func(u *user) error {
+		return u.follow(string(page), func(name string) error {
 			drawn = append(drawn, "../../docs/"+name)
 			return nil
 		})
