@@ -30,12 +30,9 @@ func bindingCommands() []spec {
 }
 
 func bindKey(c *call) error {
-	commands := syntax.Split(c.args.Words[1:])
-	if len(c.args.Words) == 2 {
-		var err error
-		if commands, err = syntax.ParseCommands(c.args.Word(1), c.getenv); err != nil {
-			return err
-		}
+	commands, err := syntax.Bound(c.args.Words[1:], c.getenv)
+	if err != nil {
+		return err
 	}
 	if len(commands) == 0 {
 		return errors.New("no command")

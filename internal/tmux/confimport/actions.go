@@ -145,7 +145,8 @@ func split(args syntax.Args) []string {
 	return opening([]string{action}, args, 'c', more)
 }
 
-// opening completes an action that starts something. It is nil if that needs a format.
+// opening completes an action that starts something. It is nil if that needs a format, or a flag
+// that the action lacks.
 func opening(action []string, args syntax.Args, dirFlag byte, more []string) []string {
 	if action = append(action, more...); args.Get(dirFlag) != "#{pane_current_path}" { // which is where berth starts it anyway
 		action = append(action, valueOf(args, dirFlag, "--cwd")...)
@@ -157,10 +158,21 @@ func opening(action []string, args syntax.Args, dirFlag byte, more []string) []s
 	default:
 		action = slices.Concat(action, []string{"--"}, args.Words)
 	}
-	if args.Has('t') || slices.ContainsFunc(action, func(word string) bool { return strings.Contains(word, "#{") }) {
+	unfocused := dirFlag != 'd' && args.Has('d')
+	if unfocused || args.Has('t', 'e', 'k') || slices.ContainsFunc(action, hasFormat) {
 		return nil
 	}
 	return action
+}
+
+// hasFormat reports whether tmux would fill something into a text.
+func hasFormat(text string) bool {
+	for _, rest := range strings.Split(text, "#")[1:] {
+		if rest != "" && strings.ContainsAny(rest[:1], "{(DFHhIPSTW") {
+			return true
+		}
+	}
+	return false
 }
 
 func keys(args syntax.Args) []string {

@@ -3,6 +3,7 @@ package confimport
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -27,11 +28,9 @@ func (c *conversion) binding(args syntax.Args, err error) ([]entry, error) {
 	if err != nil || !ok {
 		return nil, errNoEquivalent
 	}
-	commands := syntax.Split(args.Words[1:])
-	if len(args.Words) == 2 {
-		if commands, err = syntax.ParseCommands(args.Word(1), keepVariable); err != nil {
-			return nil, err
-		}
+	commands, err := syntax.Bound(args.Words[1:], keepVariable)
+	if err != nil {
+		return nil, err
 	}
 	made := entry{key: key.String(), value: quote("none")}
 	table := args.GetOr('T', "prefix")
@@ -86,7 +85,7 @@ func (c *conversion) bound(commands []syntax.Command) (string, error) {
 	name, args, err := tmux.ReadCommand(commands[0])
 	switch {
 	case err != nil || len(commands) > 1:
-	case name == "run-shell" && !args.Has('C') && !strings.Contains(args.Word(0), "#{"):
+	case name == "run-shell" && !args.Has('C') && !args.Has('c', 'd') && !hasFormat(args.Word(0)):
 		return "{ shell = " + quote(args.Word(0)) + " }", nil
 	case name == "if-shell" && strings.Contains(args.Word(0), "vim") && strings.HasPrefix(args.Word(1), "send"):
 		otherwise, _ := syntax.ParseCommands(args.Word(2), keepVariable) // without any there is no equivalent
@@ -99,8 +98,14 @@ func (c *conversion) bound(commands []syntax.Command) (string, error) {
 // actions is one action, or a list.
 func (c *conversion) actions(commands []syntax.Command) (string, error) {
 	var actions []string
+	var last []string
 	for _, one := range commands {
 		words := c.action(one)
+		if followsMovedTab(last, words) {
+			last = nil
+			continue
+		}
+		last = words
 		if way := command.InsteadOfTmux(one[0]); words == nil && strings.HasPrefix(one[0], "source") {
 			return "", errors.New(way)
 		} else if words == nil {
@@ -115,4 +120,11 @@ func (c *conversion) actions(commands []syntax.Command) (string, error) {
 		return actions[0], nil
 	}
 	return "[" + strings.Join(actions, ", ") + "]", nil
+}
+
+// followsMovedTab reports whether an action only goes to the tab that the one before has moved.
+// tmux needs that after swap-window, while berth's focus goes with the tab.
+func followsMovedTab(before, action []string) bool {
+	pair := strings.Join(slices.Concat(before, action), " ")
+	return pair == "move-tab-left previous-tab" || pair == "move-tab-right next-tab"
 }

@@ -55,6 +55,8 @@ func Convert(path string, getenv func(string) string) (string, error) {
 		case err == nil:
 		case errors.Is(err, errNotNeeded):
 			needless = append(needless, quoted)
+		case errors.Is(err, errNoEquivalent) && strings.Contains(line.Text, "\u00a0"):
+			missing = append(missing, quoted+"#     there is a no-break space, as a web page has them; type a plain one\n")
 		case errors.Is(err, errNoEquivalent):
 			missing = append(missing, quoted)
 		default:

@@ -111,3 +111,27 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "mouse = true\n\n# These lines have no equivalent:\n# 1: unbind {\n#     a brace is never closed\n", got)
 }
+
+func TestLinesMeanWhatTheyDoInTmux(t *testing.T) {
+	const none = "\n# These lines have no equivalent:\n# 1: "
+	for text, want := range map[string]string{
+		"set -g mouse OFF":                         "mouse = false\n",
+		"set -g mouse of":                          none + "set -g mouse of\n#     bad value: of\n",
+		"set -g mouse off; set -gu mouse":          none + "set -g mouse off; set -gu mouse\n",
+		"set -g prefix C-a; set -goq prefix C-x":   "prefix = 'ctrl+a'\n",
+		"set -ga status-left x":                    "bar_left = '[#{session_name}] x'\n",
+		"set\u00a0-g mouse on":                     none + "set\u00a0-g mouse on\n#     there is a no-break space, as a web page has them; type a plain one\n",
+		"bind x run-shell 'echo #S'":               none + "bind x run-shell 'echo #S'\n",
+		"bind x new-window -n '#W'":                none + "bind x new-window -n '#W'\n",
+		"bind x new-window -d":                     none + "bind x new-window -d\n",
+		"bind x split-window -e A=1":               none + "bind x split-window -e A=1\n",
+		`bind < swap-window -t -1\; selectw -t -1`: "\n[keys]\n'<' = 'move-tab-left'\n",
+		`bind > swap-window -t +1\; next-window`:   "\n[keys]\n'>' = 'move-tab-right'\n",
+
+		"set -g status-style fg=white\nset -ag status-style bg=black": "\n[colors]\ntext = 'white'\nbar = 'black'\n",
+	} {
+		got, err := convert(t, text)
+		require.NoError(t, err)
+		assert.Equal(t, want, got, text)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"berth/internal/tmux"
@@ -11,21 +12,33 @@ import (
 	"berth/internal/tmux/syntax"
 )
 
+// optionsIn returns what each option is once the whole file has been read.
 func optionsIn(lines []syntax.Line) map[string]string {
-	values := map[string]string{}
+	var set options.Values
 	for _, line := range lines {
 		for _, command := range line.Commands {
 			name, args, err := tmux.ReadCommand(command)
-			if err != nil || line.Conditional || name != "set-option" && name != "set-window-option" {
-				continue
+			if err == nil && !line.Conditional && (name == "set-option" || name == "set-window-option") {
+				_ = setIn(&set, args) // the line says so when it is converted
 			}
-			if !args.Has('a') {
-				delete(values, fullName(args.Word(0)))
-			}
-			values[fullName(args.Word(0))] += args.Word(1)
 		}
 	}
+	values := map[string]string{}
+	for name, value := range set {
+		values[name] = string(value.Text)
+	}
 	return values
+}
+
+// setIn does what set-option does. It takes an option that berth lacks, or cannot change, for plain text.
+func setIn(values *options.Values, args syntax.Args) error {
+	o, index, err := options.Find(args.Word(0))
+	if err != nil || o.Kind == options.Shell { // the shell may be meant for another machine
+		o, index = options.Option{Name: fullName(args.Word(0))}, options.NoIndex
+	}
+	o.Effect = options.Styling
+	current, _ := options.Chain{*values}.Get(o)
+	return options.Set(values, o, index, current, args, args.Words[1:])
 }
 
 func fullName(word string) string {
@@ -37,10 +50,16 @@ func (c *conversion) option(args syntax.Args, err error) ([]entry, error) {
 	if err != nil || len(args.Words) < 2 {
 		return nil, errNoEquivalent
 	}
+	if err := setIn(new(options.Values), args); err != nil {
+		return nil, err
+	}
 	name := fullName(args.Word(0))
-	value := c.options[name]
+	value, isSet := c.options[name]
+	if !isSet { // a later line unsets it
+		return nil, errNotNeeded
+	}
 	set := func(key, value string) ([]entry, error) { return []entry{{"", key, value}}, nil }
-	isOn := map[bool]string{true: "true", false: "false"}[value != "off" && value != "0" && value != "no"]
+	isOn := strconv.FormatBool(value != "off")
 	switch name {
 	case "prefix":
 		return set("prefix", quote(keyName(value)))
@@ -51,7 +70,7 @@ func (c *conversion) option(args syntax.Args, err error) ([]entry, error) {
 	case "set-clipboard":
 		return set("clipboard", isOn)
 	case "history-limit":
-		return set("scrollback", number(value))
+		return set("scrollback", value)
 	case "mode-keys":
 		return set("copy_keys", quote(value))
 	case "status-position":
@@ -85,13 +104,6 @@ func (c *conversion) option(args syntax.Args, err error) ([]entry, error) {
 		return nil, errNotNeeded
 	}
 	return nil, errNoEquivalent
-}
-
-func number(text string) string {
-	if text != "" && strings.Trim(text, "0123456789") == "" {
-		return text
-	}
-	return quote(text) // for the config's own message
 }
 
 // isNeedless reports whether berth does what an option asks for anyway.

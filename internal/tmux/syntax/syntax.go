@@ -33,6 +33,14 @@ func Split(words []string) []Command {
 	return commands
 }
 
+// Bound reads the words after the key of bind-key: a single one is a string of commands.
+func Bound(words []string, getenv func(string) string) ([]Command, error) {
+	if len(words) == 1 {
+		return ParseCommands(words[0], getenv)
+	}
+	return Split(words), nil
+}
+
 // Join writes commands as Parse reads them.
 func Join(commands []Command) string {
 	lines := make([]string, len(commands))
