@@ -14,6 +14,7 @@ import (
 
 	"berth/internal/client"
 	"berth/internal/fault"
+	"berth/internal/limits"
 	"berth/internal/proto"
 	"berth/internal/store"
 	"berth/internal/tmux"
@@ -85,7 +86,7 @@ func runTmux(ctx context.Context, words []string, called tmux.Called) (int, erro
 
 	dir, _ := syscall.Getwd() // without one, new panes start at home
 	request := proto.TmuxRequest{
-		Words: store.Texts(flags.Words), CallerDir: store.Text(dir), Vars: store.Texts(os.Environ()), Terminal: server.Terminal,
+		Words: store.Texts(flags.Words), CallerDir: store.Text(dir), Vars: store.Texts(limits.Environ()), Terminal: server.Terminal,
 		ConfigFile: store.Text(flags.Get('f')), Control: flags.Has('C'), Separate: server.Separate,
 	}
 	if cols, rows, err := term.GetSize(int(os.Stdin.Fd())); err == nil {

@@ -186,19 +186,9 @@ func (a *worktreeAdd) openSession(ctx context.Context, argv []string) (proto.Loc
 	if err != nil || len(argv) == 0 {
 		return shell.Location, err
 	}
-	made, err := do(ctx, a.client, "new-tab", map[string]string{"target": opened.ID, "command": shellquote.Join(argv...), "show": fmt.Sprint(a.show)})
+	made, err := a.client.Do(ctx, "new-tab", map[string]string{"target": opened.ID, "command": shellquote.Join(argv...), "show": fmt.Sprint(a.show)}, false)
 	if err == nil {
-		_, _ = do(ctx, a.client, "move-tab", map[string]string{"target": made.Terminal, "to": shell.Tab}) // the program may be over already
+		_, _ = a.client.Do(ctx, "move-tab", map[string]string{"target": made.Terminal, "to": shell.Tab}, false) // the program may be over already
 	}
 	return made.Location, err
-}
-
-// do asks for an action as `berth do` would.
-func do(ctx context.Context, c *client.Client, action string, args map[string]string) (proto.DoReply, error) {
-	dir, _ := syscall.Getwd() // only a relative path needs it
-	request := proto.DoRequest{Action: action, Args: map[string]store.Text{}, CallerDir: store.Text(dir), Vars: store.Texts(os.Environ())}
-	for name, text := range args {
-		request.Args[name] = store.Text(text)
-	}
-	return client.Call(ctx, c, proto.Do, request)
 }

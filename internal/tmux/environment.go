@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/environ"
 	"berth/internal/envvar"
+	"berth/internal/limits"
 	"berth/internal/store"
 )
 
@@ -130,7 +131,7 @@ func showEnvironment(c *call) error {
 	}
 	shown := environment{}
 	if c.args.Has('g') {
-		for _, entry := range c.request.Vars {
+		for _, entry := range envvar.Unset(slices.Clone(c.request.Vars), limits.Variable) {
 			name, value, _ := strings.Cut(entry, "=")
 			shown[name] = setting{Value: text(value)}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/daemon"
 	"berth/internal/envvar"
+	"berth/internal/limits"
 	"berth/internal/workspace"
 	"berth/terminals"
 )
@@ -24,7 +25,7 @@ type Pane struct {
 
 // Variables returns a copy of vars with which a program takes itself to be in tmux, and finds berth by that name.
 func Variables(paths daemon.Paths, serverPID int, vars []string, in Pane) []string {
-	vars = envvar.Unset(slices.Clone(vars), "TMUX_PANE")
+	vars = envvar.Unset(slices.Clone(vars), "TMUX_PANE", limits.Variable)
 	for _, entry := range insideVariables(paths, serverPID, in) {
 		name, value, _ := strings.Cut(entry, "=")
 		vars = envvar.Set(vars, name, value)
