@@ -15,7 +15,7 @@ func init() {
 	register(command{
 		use: "doctor [--json]", group: groupSetup, json: true,
 		short: "Check the set-up, and say what to do",
-		long: `Check the version, config, server, state folder, terminal, clipboard and shell, this project's
+		long: `Check the version, config, server, state folder, terminal, pictures, clipboard and shell, this project's
 berth.toml and services, and which tmux commands were refused, and say what to do about each fault.
 The shell is really tried, with your start-up files, in a throwaway server: your own tabs are not
 touched. It exits 1 if a check fails; a warning is no failure.`,

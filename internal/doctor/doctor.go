@@ -74,8 +74,8 @@ func Examine(ctx context.Context, paths daemon.Paths) iter.Seq[Finding] {
 		}{
 			{"version", checkVersion}, {"config", e.checkConfig}, {"socket", e.checkSocket},
 			{"server", e.checkServer}, {"state", e.checkState}, {"terminal", e.checkTerminal},
-			{"clipboard", checkClipboard}, {"project", e.checkProject}, {"services", e.checkServices},
-			{"tmux", e.checkTmux}, {"shell", e.checkShell},
+			{"pictures", e.checkPictures}, {"clipboard", checkClipboard}, {"project", e.checkProject},
+			{"services", e.checkServices}, {"tmux", e.checkTmux}, {"shell", e.checkShell},
 		} {
 			finding := check.run()
 			finding.Check = check.name
