@@ -13,7 +13,7 @@ func init() {
 		use: "completion (bash | zsh | fish)", group: groupSetup, args: []string{"SHELL"},
 		complete: firstOnly(cobra.FixedCompletions([]string{"bash", "zsh", "fish"}, cobra.ShellCompDirectiveNoFileComp)),
 		short:    "Print a shell's completion script",
-		long:     "Print a script that completes commands, flags, terminals, runs, jobs, environments and programs.",
+		long:     "Print a script that completes commands, flags, actions, targets, runs, jobs, services, branches,\nenvironments, keys and programs.",
 		example: `eval "$(berth completion bash)"
 berth completion zsh > "${fpath[1]}/_berth"
 berth completion fish > ~/.config/fish/completions/berth.fish`,

@@ -30,7 +30,8 @@ comes after are ready, and return when all are. One that has changed in the file
     after = ["db"]
     ready = { http = "http://127.0.0.1:$PORT/health" }
 
-If one exits or is not ready in time, its last lines are shown and the exit code is 1.
+Then open the tabs that the file describes. Without a berth.toml, a Procfile is used.
+If a service exits or is not ready in time, its last lines are shown and the exit code is 1.
 Ctrl-C only stops the waiting.`,
 		example: "berth up\nberth up api --json",
 		define:  onProject(changeServices(client.Project.Up)),

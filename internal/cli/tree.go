@@ -82,21 +82,31 @@ func completeTargets(cmd *cobra.Command, args []string, word string) ([]cobra.Co
 	if word == "" {
 		return words, directive
 	}
+	offered := map[string]bool{}
 	offer := func(target, description string) {
-		if strings.HasPrefix(target, word) && plain.Printable(target) == target {
-			words = append(words, suggestion(target, description))
+		if strings.HasPrefix(target, word) && plain.Printable(target) == target && !offered[target] {
+			words, offered[target] = append(words, suggestion(target, description)), true
 		}
 	}
 	for _, session := range lookUp(cmd, fetchSessions) {
 		offer(session.ID, session.Name)
 		offer(session.Name, session.ID)
 		for _, tab := range session.Tabs {
+			byNumber, byName := session.Name+":"+strconv.Itoa(tab.Number), session.Name+":"+tab.Name
 			offer(tab.ID, tab.Name)
-			offer(session.Name+":"+strconv.Itoa(tab.Number), tab.Name)
-			offer(session.Name+":"+tab.Name, tab.ID)
-			for _, p := range tab.Panes {
+			offer(byNumber, tab.Name)
+			offer(byName, tab.ID)
+			for i, p := range tab.Panes {
 				offer(p.Name, p.Terminal)
+				for _, path := range []string{byNumber, byName} {
+					if strings.HasPrefix(word, path+".") { // sooner, they would keep a tab from being completed
+						offer(path+"."+strconv.Itoa(i+1), p.Terminal)
+					}
+				}
 			}
+		}
+		for _, p := range session.HiddenFloats {
+			offer(p.Name, p.Terminal)
 		}
 	}
 	return words, directive

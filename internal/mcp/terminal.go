@@ -24,7 +24,7 @@ Do not use it to start commands, since there is no exit code: use run. Do not se
 
 const captureDescription = `Read what a terminal shows now, a row per line. Use it for full-screen and interactive programs, to see why a terminal is not ready, or to see what the user did there. For a run's output use wait, which has all of it and no prompts.`
 
-const listDescription = `List the open terminals, and the runs that are unfinished or among the latest 20. Use it to find an id again, or to see what is running. A terminal's state is starting, idle, running (a run) or busy (a program that was typed in, usually by the user). Its status is what its program says, or berth knows, of its work: working, blocked, done, error or idle.`
+const listDescription = `List the open terminals, and the runs that are unfinished or among the latest 20. Use it to find an id again, or to see what is running. A terminal's state is starting, idle, running (a run), busy (a program that was typed in, usually by the user) or exited (its program has ended). Its status is what its program says, or berth knows, of its work: working, blocked, done, error or idle.`
 
 const closeDescription = `Close a terminal and end every process in it; its runs are cancelled. Use it for a terminal that you made with name or background and no longer need. Do not close the user's terminals. There is no need to tidy up after ordinary runs, and cancel is the way to stop one command.`
 
