@@ -139,7 +139,7 @@ func defineAction(a *actions.Action, flags *pflag.FlagSet) action {
 func completeValue(value actions.Value) cobra.CompletionFunc {
 	switch value {
 	case actions.DirValue:
-		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+		return completeFolders
 	case actions.BranchValue:
 		return completeBranches
 	case actions.ServiceValue:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"berth/internal/config"
@@ -48,8 +47,7 @@ type envsCandidate struct {
 
 func defineEnvs(flags *pflag.FlagSet) action {
 	var k keyFlags
-	textFlag(flags, &k.dir, "cwd", "the directory `DIR` (default: the current one)",
-		cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	cwdFlag(flags, &k.dir, "the directory `DIR`")
 	textFlag(flags, &k.env, "use", "pin the environment `SPEC`, or with auto remove the pin", completeEnvs)
 	return func(ctx context.Context, in *invocation) error {
 		key, err := k.key()

@@ -3,9 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,7 @@ import (
 	"berth/internal/client"
 	"berth/internal/config"
 	"berth/internal/environ"
+	"berth/internal/project"
 	"berth/internal/proto"
 	"berth/internal/store"
 	"berth/internal/vt"
@@ -77,13 +80,35 @@ func maxOutputFlag(flags *pflag.FlagSet) *int {
 	return value
 }
 
+// cwdFlag declares --cwd.
+func cwdFlag[T ~string](flags *pflag.FlagSet, value *T, usage string) {
+	textFlag(flags, value, "cwd", usage+" (default: the current one)", completeFolders)
+}
+
+// directoryFlag declares a project's --cwd, and returns what gives its canonical form.
+func directoryFlag(flags *pflag.FlagSet) func() (string, error) {
+	var dir string
+	cwdFlag(flags, &dir, "a `DIR` in the project")
+	return func() (string, error) {
+		here, _ := syscall.Getwd() // only a relative path needs it, and says so
+		return project.CanonicalDir(dir, here, os.Environ())
+	}
+}
+
+// directoryOf returns a command's --cwd, or "" for the current directory.
+func directoryOf(cmd *cobra.Command) string {
+	if flag := cmd.Flag("cwd"); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}
+
 // keyFlags are the flags that make a terminal's key.
 type keyFlags struct{ env, dir, name store.Text }
 
 func (k *keyFlags) define(flags *pflag.FlagSet) {
 	textFlag(flags, &k.env, "env", "the environment `SPEC`: auto (default), none, a path or a name", completeEnvs)
-	textFlag(flags, &k.dir, "cwd", "the directory `DIR` (default: the current one)",
-		cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	cwdFlag(flags, &k.dir, "the directory `DIR`")
 	// The empty name is that of a project's own terminal, as in the JSON.
 	flags.Var(&parsedFlag{complete: completeNames, parse: func(text string) error {
 		k.name = store.Text(text)

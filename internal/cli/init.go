@@ -44,7 +44,7 @@ func defineInit(flags *pflag.FlagSet) action {
 		if _, err := os.Lstat(path); err == nil && !*toStdout {
 			return fileExists(path)
 		}
-		if resolved, _ := filepath.EvalSymlinks(home); root == resolved || root == "/" {
+		if root == project.Resolved(home) || root == "/" {
 			return fault.New(fault.BadDirectory, "%s cannot be a project", plain.Printable(root)).WithHint("Run 'berth init' in a project's folder.")
 		}
 		file, err := draftFile(ctx, in, root)

@@ -72,8 +72,7 @@ type projectAction func(ctx context.Context, in *invocation, p client.Project) e
 func onProject(do projectAction) func(*pflag.FlagSet) action {
 	return func(flags *pflag.FlagSet) action {
 		var dir store.Text
-		textFlag(flags, &dir, "cwd", "a `DIR` in the project (default: the current one)",
-			cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+		cwdFlag(flags, &dir, "a `DIR` in the project")
 		return func(ctx context.Context, in *invocation) error {
 			p, err := in.project(dir)
 			if err != nil {
@@ -98,7 +97,7 @@ func changeServices(change func(client.Project, context.Context, []string) (prot
 		began, first := time.Now(), map[string]bool{}
 		p.OnChange = func(s proto.Service) {
 			// What a service was already is no progress.
-			if !in.json && (first[s.Name] || s.State == "starting") {
+			if !in.json && (first[s.Name] || s.State == proto.ServiceStarting) {
 				fmt.Fprintf(os.Stderr, "%5.1fs  %s is %s\n", time.Since(began).Seconds(), s.Name, s.State)
 			}
 			first[s.Name] = true
@@ -132,7 +131,7 @@ func printServices(in *invocation, all []proto.Service) error {
 	}
 	rows := [][]string{{"SERVICE", "STATE", "PORT", "TERMINAL", "RUN", "RESTARTS", "EXIT"}}
 	for _, s := range all {
-		rows = append(rows, []string{s.Name, s.State, number(s.Port), s.Terminal, s.Run, strconv.Itoa(s.Restarts), number(s.ExitCode)})
+		rows = append(rows, []string{s.Name, string(s.State), number(s.Port), s.Terminal, s.Run, strconv.Itoa(s.Restarts), number(s.ExitCode)})
 	}
 	return printTable(rows)
 }
@@ -146,7 +145,7 @@ func completeServices(cmd *cobra.Command, args []string, _ string) (words []cobr
 		return p.Named(ctx, nil)
 	}) {
 		if !slices.Contains(args, s.Name) {
-			words = append(words, suggestion(s.Name, s.State))
+			words = append(words, suggestion(s.Name, string(s.State)))
 		}
 	}
 	return words, listedInOrder

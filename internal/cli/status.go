@@ -113,7 +113,7 @@ func (o *waitOptions) waitForStatus(ctx context.Context, in *invocation, deadlin
 		}
 	}
 	report.Failure = proto.FailureOf(fault.From(err))
-	return finishWait(in, report, line, err)
+	return finishWait(in, report, line, err, proto.ExitFailed)
 }
 
 // describeStatus starts with the state, as a word of its own.

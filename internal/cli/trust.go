@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"syscall"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/project"
@@ -27,18 +24,6 @@ executes and applies nothing from it. 'berth up' and 'berth worktree add' accept
 		example: "less berth.toml && berth trust",
 		define:  defineTrust,
 	})
-}
-
-// directoryFlag declares --cwd, and returns what gives its canonical form.
-func directoryFlag(flags *pflag.FlagSet) func() (string, error) {
-	var dir string
-	textFlag(flags, &dir, "cwd", "a directory `DIR` of the project (default: the current one)",
-		cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
-	return func() (string, error) {
-		here, _ := syscall.Getwd() // only a relative path needs it, and says so
-		found, err := environ.NewResolver("", nil).Resolve(environ.Query{Spec: "none", Dir: dir, CallerDir: here, Vars: os.Environ()})
-		return found.Dir, err
-	}
 }
 
 func (in *invocation) trust() (trust.Store, error) {
@@ -77,28 +62,36 @@ func defineTrust(flags *pflag.FlagSet) action {
 	}
 }
 
-const accepted = "is accepted"
+// A verdict ends the sentence that says what has become of a project's file.
+type verdict string
+
+const (
+	accepted verdict = "is accepted"
+	revoked  verdict = "is no longer accepted"
+	fileGone verdict = "is gone, and no longer applies"
+)
 
 // changeTrust accepts a project's file or forgets it, and tells the server.
-func (in *invocation) changeTrust(ctx context.Context, root string, revoke bool) (verdict string, _ error) {
+func (in *invocation) changeTrust(ctx context.Context, root string, revoke bool) (verdict, error) {
 	trusted, err := in.trust()
 	if err != nil {
 		return "", err
 	}
 	request := proto.TrustedRequest{Root: store.Text(root), FormerName: trusted.Name(root)}
-	if verdict, err = recordTrust(trusted, root, revoke); err == nil {
+	verdict, err := recordTrust(trusted, root, revoke)
+	if err == nil {
 		_, _ = call(ctx, in, proto.Trusted, request) // without a server, or with one that is too old, no session needs to know
 	}
 	return verdict, err
 }
 
-func recordTrust(trusted trust.Store, root string, revoke bool) (verdict string, _ error) {
+func recordTrust(trusted trust.Store, root string, revoke bool) (verdict, error) {
 	noFile := fault.New(fault.BadConfig, "there is no %s here or above", project.FileName).WithHint("Run 'berth init' to write one.")
 	if root == "" {
 		return "", noFile
 	}
 	if revoke {
-		return "is no longer accepted", trusted.Forget(root)
+		return revoked, trusted.Forget(root)
 	}
 	switch file, err := trust.Read(root); {
 	case err != nil:
@@ -106,7 +99,7 @@ func recordTrust(trusted trust.Store, root string, revoke bool) (verdict string,
 	case file.Path != "":
 		return accepted, trusted.Accept(root, file)
 	case trusted.Knows(root):
-		return "is gone, and no longer applies", trusted.Accept(root, file)
+		return fileGone, trusted.Accept(root, file)
 	}
 	return "", noFile
 }

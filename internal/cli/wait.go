@@ -145,17 +145,18 @@ func (o *waitOptions) waitForText(ctx context.Context, in *invocation, deadline 
 	if err == nil {
 		match, err = call(ctx, in, proto.WaitText, request)
 	}
-	return finishWait(in, textReport{request.Terminal, string(match), proto.FailureOf(fault.From(err))}, printableLines(string(match)), err)
+	return finishWait(in, textReport{request.Terminal, string(match), proto.FailureOf(fault.From(err))}, printableLines(string(match)), err, proto.ExitFailed)
 }
 
-// finishWait prints how a wait on a terminal has ended, and gives the exit code for that.
-func finishWait[Report textReport | statusReport](in *invocation, report Report, text string, err error) error {
+// finishWait prints how a wait for a text or a status has ended, and gives the exit code for that.
+// failed is the code of any failure but a timeout.
+func finishWait[Report any](in *invocation, report Report, text string, err error, failed exitStatus) error {
 	code := exitStatus(0)
 	switch {
 	case fault.Is(err, fault.Timeout):
 		code = proto.ExitTimeout
 	case err != nil:
-		code = proto.ExitFailed
+		code = failed
 	}
 	switch {
 	case in.json:

@@ -23,29 +23,18 @@ type runTextReport struct {
 
 func (o *waitOptions) waitForRunText(ctx context.Context, in *invocation, deadline time.Time) error {
 	reply, err := o.askForRunText(ctx, in, proto.RunTextRequest{Run: in.args[0], Pattern: o.text, Since: o.since, Deadline: deadline})
-	code := exitStatus(proto.ExitFailed)
-	switch err = cmp.Or(err, reply.Err(o.text)); {
-	case err == nil:
-		code = 0
-	case fault.Is(err, fault.Timeout):
-		code = proto.ExitTimeout
-	case fault.Is(err, fault.RunEnded):
-		code = cmp.Or(exitStatus(*reply.Run.ExitCode), code)
+	failed := exitStatus(proto.ExitFailed)
+	if err = cmp.Or(err, reply.Err(o.text)); fault.Is(err, fault.RunEnded) {
+		failed = cmp.Or(exitStatus(*reply.Run.ExitCode), failed)
 	}
-	switch {
-	case in.json:
-		text := textReport{Terminal: reply.Run.Terminal, Match: string(reply.Match), Failure: proto.FailureOf(fault.From(err))}
-		err = printJSON(runTextReport{text, in.args[0], reply.End, reply.Run.ExitCode, string(reply.LastLines), append([]string{}, reply.Run.Warnings...)})
-	case err != nil:
-		if reply.LastLines != "" {
-			fmt.Fprint(os.Stderr, printableLines(string(reply.LastLines)))
-		}
-		complain(err)
-		return code
-	default:
-		_, err = fmt.Print(printableLines(string(reply.Match)))
+	if err != nil && !in.json && reply.LastLines != "" {
+		fmt.Fprint(os.Stderr, printableLines(string(reply.LastLines)))
 	}
-	return cmp.Or(err, error(code))
+	report := runTextReport{
+		textReport{Terminal: reply.Run.Terminal, Match: string(reply.Match), Failure: proto.FailureOf(fault.From(err))},
+		in.args[0], reply.End, reply.Run.ExitCode, string(reply.LastLines), append([]string{}, reply.Run.Warnings...),
+	}
+	return finishWait(in, report, printableLines(string(reply.Match)), err, failed)
 }
 
 // askForRunText turns to the record if no server runs.

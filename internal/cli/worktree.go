@@ -114,11 +114,3 @@ func completeWorktrees(cmd *cobra.Command, _ []string, _ string) (words []cobra.
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp
 }
-
-// directoryOf returns a command's --cwd, or "" for the current directory.
-func directoryOf(cmd *cobra.Command) string {
-	if flag := cmd.Flag("cwd"); flag != nil {
-		return flag.Value.String()
-	}
-	return ""
-}

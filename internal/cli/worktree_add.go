@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
@@ -46,8 +45,7 @@ type worktreeAdd struct {
 
 func defineWorktreeAdd(flags *pflag.FlagSet) action {
 	a := worktreeAdd{open: repositoryFlag(flags)}
-	textFlag(flags, &a.request.Path, "path", "put it in the folder `DIR` (default: beside the repository's)",
-		cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	textFlag(flags, &a.request.Path, "path", "put it in the folder `DIR` (default: beside the repository's)", completeFolders)
 	textFlag(flags, &a.request.From, "from", "start a new branch at this `COMMIT` (default: a remote's branch of its name, or HEAD)", completeBranches)
 	flags.BoolVar(&a.show, "show", false, "go to its session in the client used last")
 	return a.run

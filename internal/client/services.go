@@ -94,7 +94,7 @@ func (p Project) Named(ctx context.Context, names []string) ([]proto.Service, er
 	all := reply.Services
 	for _, defined := range file.Services {
 		if !slices.ContainsFunc(all, func(s proto.Service) bool { return s.Name == defined.Name }) {
-			all = append(all, proto.Service{Name: defined.Name, State: "stopped"})
+			all = append(all, proto.Service{Name: defined.Name, State: proto.ServiceStopped})
 		}
 	}
 	known := make([]string, len(all))

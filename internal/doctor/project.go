@@ -10,6 +10,7 @@ import (
 	"berth/internal/client"
 	"berth/internal/project"
 	"berth/internal/project/trust"
+	"berth/internal/proto"
 )
 
 // checkProject looks at the berth.toml or Procfile of the current directory's project.
@@ -46,7 +47,7 @@ func (e examination) checkServices() Finding {
 	if p, err := client.New(e.paths).Project(""); err == nil {
 		services, _ := p.Named(ctx, nil)
 		for _, s := range services {
-			if s.State == "failed" {
+			if s.State == proto.ServiceFailed {
 				failed = append(failed, s.Name)
 			}
 		}

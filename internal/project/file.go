@@ -25,6 +25,7 @@ const (
 	maxPanes = 100
 	// maxBytes is room for that many, and keeps the decoder quick on any file.
 	maxBytes = 128 << 10
+	maxPort  = 65535
 )
 
 // File is what a berth.toml says. Reading it runs and applies nothing.

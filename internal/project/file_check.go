@@ -166,7 +166,6 @@ func (c *checker) vars(key []string, table map[string]any) (vars map[string]stri
 }
 
 func (c *checker) port(key []string, value any) Port {
-	const maxPort = 65535
 	switch value := value.(type) {
 	case nil:
 		return Port{}

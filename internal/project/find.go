@@ -13,9 +13,7 @@ const FileName = "berth.toml"
 // Find returns the nearest folder, from a canonical directory upwards, that has a berth.toml or is
 // a git work tree. The home folder is never one. It returns "" if there is none.
 func Find(dir, home string) string {
-	if resolved, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolved
-	}
+	home = Resolved(home)
 	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
 		for _, sign := range []string{FileName, ".git"} {
 			if _, err := os.Lstat(filepath.Join(at, sign)); err == nil && at != home {
@@ -33,13 +31,19 @@ func ServicesRoot(dir, home string) string {
 	if _, err := os.Lstat(filepath.Join(root, FileName)); err == nil && root != "" {
 		return root
 	}
-	if resolved, err := filepath.EvalSymlinks(home); err == nil {
-		home = resolved
-	}
+	home = Resolved(home)
 	for at := dir; at != root && at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
 		if Procfile(at) != "" {
 			return at
 		}
 	}
 	return root
+}
+
+// Resolved returns a path without its links, or as it is if it does not exist.
+func Resolved(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
 }

@@ -59,7 +59,7 @@ func LoadProcfile(path string, vars []string) (File, error) {
 	}
 	given := cmp.Or(set["PORT"], envvar.Get(vars, "PORT"))
 	first, err := strconv.ParseUint(cmp.Or(given, strconv.Itoa(firstPort)), 10, 16)
-	if _, high := strconv.ParseUint(strconv.Itoa(int(first)+portStep*(len(services)-1)), 10, 16); err != nil || high != nil || first == 0 {
+	if err != nil || first == 0 || int(first)+portStep*(len(services)-1) > maxPort {
 		return File{}, fault.New(fault.BadConfig, "PORT is %q, which cannot be the first port of %s", given, plain.Printable(path))
 	}
 	digest := ""

@@ -12,14 +12,19 @@ import (
 	"berth/internal/plain"
 )
 
-// RootFor returns the ServicesRoot of the directory that --cwd names for a caller, or if there is
-// none, the directory itself.
-func RootFor(dir, callerDir string, vars []string) (string, error) {
+// CanonicalDir returns the directory that --cwd names for a caller.
+func CanonicalDir(dir, callerDir string, vars []string) (string, error) {
 	found, err := environ.NewResolver("", nil).Resolve(environ.Query{Spec: "none", Dir: dir, CallerDir: callerDir, Vars: vars})
+	return found.Dir, err
+}
+
+// RootFor returns the ServicesRoot of a CanonicalDir or, if there is none, the directory itself.
+func RootFor(dir, callerDir string, vars []string) (string, error) {
+	dir, err := CanonicalDir(dir, callerDir, vars)
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(ServicesRoot(found.Dir, envvar.Get(vars, "HOME")), found.Dir), nil
+	return cmp.Or(ServicesRoot(dir, envvar.Get(vars, "HOME")), dir), nil
 }
 
 // LoadServices reads a root's berth.toml or, if it has none, its Procfile for a caller with these variables.

@@ -72,7 +72,7 @@ type Event struct {
 	Error     string        `json:"error,omitzero"`
 	ErrorCode fault.Code    `json:"error_code,omitzero"`
 	// ServiceState is that of the service called Name, of the project at Cwd.
-	ServiceState string `json:"service_state,omitzero"`
+	ServiceState ServiceState `json:"service_state,omitzero"`
 	// Session and Tab are ids. Client tells apart the attached clients of one server.
 	Session string     `json:"session,omitzero"`
 	Tab     string     `json:"tab,omitzero"`

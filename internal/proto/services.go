@@ -35,16 +35,26 @@ type ServicesReply struct {
 	Setback *Setback `json:"setback,omitzero"`
 }
 
+// ServiceState is waiting, starting, ready, done, failed or stopped.
+type ServiceState string
+
+// The states that a client treats apart.
+const (
+	ServiceStarting ServiceState = "starting"
+	ServiceFailed   ServiceState = "failed"
+	ServiceStopped  ServiceState = "stopped"
+)
+
 // Service is an entry of `berth ps --json`.
 type Service struct {
-	Name     string `json:"name"`
-	State    string `json:"state"`
-	Terminal string `json:"terminal"`
-	Run      string `json:"run"`
-	Port     *int   `json:"port"`
-	Restarts int    `json:"restarts"`
-	ExitCode *int   `json:"exit_code"`
-	Error    string `json:"error"`
+	Name     string       `json:"name"`
+	State    ServiceState `json:"state"`
+	Terminal string       `json:"terminal"`
+	Run      string       `json:"run"`
+	Port     *int         `json:"port"`
+	Restarts int          `json:"restarts"`
+	ExitCode *int         `json:"exit_code"`
+	Error    string       `json:"error"`
 }
 
 // Public returns the value itself, whose text is valid UTF-8.

@@ -106,7 +106,7 @@ func (s *Server) serveServices(_ context.Context, _ *caller, request proto.Servi
 
 // awaitServices tells the caller of each state that the services concerned come to.
 func (s *Server) awaitServices(ctx context.Context, c *caller, pending services.Pending) (reply proto.ServicesReply, _ error) {
-	told := map[string]string{}
+	told := map[string]proto.ServiceState{}
 	err := pending.Wait(ctx, func() {
 		reply.Services = s.describeServices(pending.Root)
 		for _, service := range reply.Services {
@@ -144,7 +144,7 @@ func (s *Server) describeServices(root string) (list []proto.Service) {
 
 func describeService(info services.Info) proto.Service {
 	service := proto.Service{
-		Name: info.Name, State: string(info.State), Terminal: idOrNone(info.Terminal), Run: idOrNone(info.Run()),
+		Name: info.Name, State: proto.ServiceState(info.State), Terminal: idOrNone(info.Terminal), Run: idOrNone(info.Run()),
 		Restarts: info.Restarts, ExitCode: info.ExitCode, Error: proto.FailureOf(info.Failure).Error,
 	}
 	if info.Port != 0 {

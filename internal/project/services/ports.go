@@ -39,10 +39,7 @@ func (v *Supervisor) freePort() (int, error) {
 	start := rand.IntN(count)
 	for i := range count {
 		port := firstPort + (start+i)%count
-		taken := slices.ContainsFunc(v.groups, func(g *group) bool {
-			return slices.ContainsFunc(g.Services, func(s *service) bool { return s.Port == port })
-		})
-		if !taken && !portInUse(port) {
+		if !v.anyService(func(s *service) bool { return s.Port == port }) && !portInUse(port) {
 			return port, nil
 		}
 	}
@@ -51,11 +48,13 @@ func (v *Supervisor) freePort() (int, error) {
 
 // promised reports whether another service that is up, or on its way, has this one's port. The lock is held.
 func (v *Supervisor) promised(s *service) bool {
-	return slices.ContainsFunc(v.groups, func(g *group) bool {
-		return slices.ContainsFunc(g.Services, func(other *service) bool {
-			return other != s && other.Port == s.Port && (other.State.running() || other.State == Waiting)
-		})
+	return v.anyService(func(other *service) bool {
+		return other != s && other.Port == s.Port && (other.State.running() || other.State == Waiting)
 	})
+}
+
+func (v *Supervisor) anyService(matches func(*service) bool) bool {
+	return slices.ContainsFunc(v.groups, func(g *group) bool { return slices.ContainsFunc(g.Services, matches) })
 }
 
 // portVars holds ports by the name of their variable.

@@ -120,11 +120,9 @@ func (w *watcher) follow(run *terminals.Run) {
 	result := run.Record()
 	steady := !readyAt.IsZero() && result.Finished.Sub(readyAt) >= steadyAfter
 	state, cause := w.judge(run, !readyAt.IsZero())
-	w.supervisor.change(w.group, func() {
-		if s := w.service; s.State.running() {
-			s.ExitCode = result.ExitCode
-			w.ended(s, state, cause, steady)
-		}
+	w.change(func(s *service) {
+		s.ExitCode = result.ExitCode
+		w.ended(s, state, cause, steady)
 	})
 	// What a task has left, such as a daemon that it started, is its purpose.
 	if state != Done || !w.definition.Once {

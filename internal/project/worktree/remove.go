@@ -10,6 +10,7 @@ import (
 
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/project"
 )
 
 // changesNamed is how many files a refusal lists.
@@ -23,7 +24,7 @@ func (r Repository) Removable(ctx context.Context, word string, force bool) (Tre
 	}
 	i := slices.IndexFunc(trees, func(t Tree) bool { return t.Branch == word && word != "" })
 	if path, _ := filepath.Abs(word); i < 0 && word != "" {
-		i = slices.IndexFunc(trees, func(t Tree) bool { return t.Path == canonical(path) })
+		i = slices.IndexFunc(trees, func(t Tree) bool { return t.Path == project.Resolved(path) })
 	}
 	switch {
 	case i < 0:

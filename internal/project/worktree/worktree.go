@@ -13,8 +13,10 @@ import (
 	"strconv"
 	"strings"
 
+	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/plain"
+	"berth/internal/project"
 )
 
 // Tree is one checkout of a repository.
@@ -36,7 +38,7 @@ type Repository struct {
 // Open finds the repository of a directory.
 func Open(ctx context.Context, dir string) (Repository, error) {
 	top, err := git(ctx, dir, "rev-parse", "--show-toplevel")
-	return Repository{canonical(strings.TrimSuffix(top, "\n"))}, err
+	return Repository{project.Resolved(strings.TrimSuffix(top, "\n"))}, err
 }
 
 // List returns the work trees, the main one first.
@@ -53,7 +55,7 @@ func (r Repository) all(ctx context.Context) (trees []Tree, _ error) {
 		for line := range strings.SplitSeq(block, "\n") {
 			switch field, value, _ := strings.Cut(line, " "); field {
 			case "worktree":
-				tree.Path = canonical(value)
+				tree.Path = project.Resolved(value)
 			case "branch":
 				tree.Branch = strings.TrimPrefix(value, "refs/heads/")
 			case "bare":
@@ -99,7 +101,7 @@ func (r Repository) Add(ctx context.Context, q Request) (Tree, error) {
 			if _, err := git(ctx, r.Top, "worktree", "remove", "--", old.Path); err != nil {
 				return Tree{}, err
 			}
-		case q.Path != "" && canonical(q.Path) != old.Path:
+		case q.Path != "" && project.Resolved(q.Path) != old.Path:
 			return Tree{}, fault.New(fault.Git, "%s is checked out in %s already", plain.Printable(q.Branch), plain.Printable(old.Path)).
 				WithHint("Leave out --path to use that.")
 		default:
@@ -119,7 +121,7 @@ func (r Repository) Add(ctx context.Context, q Request) (Tree, error) {
 	if _, err := git(ctx, r.Top, append([]string{"worktree", "add", "--quiet"}, args...)...); err != nil {
 		return Tree{}, err
 	}
-	tree := Tree{Path: canonical(q.Path), Branch: q.Branch}
+	tree := Tree{Path: project.Resolved(q.Path), Branch: q.Branch}
 	return tree, os.WriteFile(tree.marker(ctx), nil, 0o600)
 }
 
@@ -178,21 +180,11 @@ func (t Tree) MarkSetUp(ctx context.Context) error { return os.Remove(t.marker(c
 // Contains reports whether a canonical directory is in the work tree.
 func (t Tree) Contains(dir string) bool { return strings.HasPrefix(dir+"/", t.Path+"/") }
 
-func canonical(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 // git returns what git prints, or else its complaint as an error.
 func git(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
 	// A hook of git's that calls berth has these set, and they would override the directory.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
+	cmd.Env = envvar.Unset(os.Environ(), "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
 	output, err := cmd.Output()
