@@ -27,6 +27,11 @@ func (s *Server) serveResolve(_ context.Context, _ *caller, request proto.Resolv
 	return proto.Resolved{Location: describeLocation(target), Level: proto.Level(target.Level.String())}, err
 }
 
+// actions is what an action works on, with the config as it is now.
+func (s *Server) actions() command.Server {
+	return command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs, Prefix: s.config.Get().Keymap.Prefix()}
+}
+
 func (s *Server) serveDo(ctx context.Context, c *caller, request proto.DoRequest) (proto.DoReply, error) {
 	action := command.Lookup(request.Action)
 	if action == nil {
@@ -40,12 +45,11 @@ func (s *Server) serveDo(ctx context.Context, c *caller, request proto.DoRequest
 	if err != nil {
 		return proto.DoReply{}, err
 	}
-	config := s.config.Get()
-	actions := command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs, Prefix: config.Keymap.Prefix()}
+
 	from := command.Caller{Dir: string(request.CallerDir), Vars: store.Strings(request.Vars), Terminal: idOrZero(request.Inside.Terminal)}
-	result, err := actions.Do(ctx, invocation, from)
+	result, err := s.actions().Do(ctx, invocation, from)
 	if err == nil && result.Made != nil {
-		ctx, cancel := context.WithTimeout(ctx, config.StartTimeout)
+		ctx, cancel := context.WithTimeout(ctx, s.config.Get().StartTimeout)
 		defer cancel()
 		if err = result.Made.AwaitPrompt(ctx); errors.Is(err, context.DeadlineExceeded) {
 			c.remarkOnMissingPrompt(result.Terminal)

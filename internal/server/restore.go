@@ -70,34 +70,45 @@ func (s *Server) load() (notices []string, err error) {
 	notices = append(notices, losses...)
 	s.config.OnChange(s.manager.Reconfigure)
 
-	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
-	options := workspace.Options{ProjectSessions: func() bool { return s.config.Get().ProjectSessions }}
-	options.ProjectName = s.trust().Name
-	options.PaneTitles = func() bool { return s.config.Get().PaneTitles }
-	for file, counter := range map[string]**store.Counter{sessionIDsFile: &options.SessionIDs, tabIDsFile: &options.TabIDs} {
-		if *counter, err = store.OpenCounter(filepath.Join(s.paths.State, file), s.paths.Socket+"."+file); err != nil {
-			return nil, stateError(err)
-		} else if damage := (*counter).Damage(); damage != nil {
-			notices = append(notices, damage.Error())
-		}
-	}
-	s.workspace = workspace.New(s.manager, options)
-	if err := s.saver.restore(s.workspace); errors.Is(err, store.ErrNewer) {
+	if losses, err = s.loadWorkspace(); err != nil {
 		return nil, stateError(err)
-	} else if err != nil {
-		notices = append(notices, "the tabs' names and layout were lost: "+err.Error())
 	}
+	notices = append(notices, losses...)
 	s.tabs = &tabs.Arranger{Workspace: s.workspace, Envs: s.envs, Path: filepath.Join(s.paths.State, panesFile)}
 	if err := s.openServices(len(shells) == 0); err != nil {
 		return nil, stateError(err)
 	}
 	notices = append(notices, s.services.Notices()...)
 	command.CleanUpAfterEditors(s.manager)
-	s.tmux.Follow(command.Server{Workspace: s.workspace, Services: s.services, Manager: s.manager, Envs: s.envs})
+	s.tmux.Follow(s.actions())
 	if s.jobs, err = jobs.Open(jobs.Options{Dir: s.paths.State, Manager: s.manager, Log: s.log}); err != nil {
 		return nil, stateError(err)
 	}
 	return append(notices, s.jobs.Notices()...), nil
+}
+
+// loadWorkspace puts the manager's terminals in their tabs, and returns what was lost of those.
+func (s *Server) loadWorkspace() (losses []string, err error) {
+	s.saver = newSaver(filepath.Join(s.paths.State, tabsFile), s.manager, s.log)
+	options := workspace.Options{
+		ProjectSessions: func() bool { return s.config.Get().ProjectSessions },
+		PaneTitles:      func() bool { return s.config.Get().PaneTitles },
+		ProjectName:     s.trust().Name,
+	}
+	for file, counter := range map[string]**store.Counter{sessionIDsFile: &options.SessionIDs, tabIDsFile: &options.TabIDs} {
+		if *counter, err = store.OpenCounter(filepath.Join(s.paths.State, file), s.paths.Socket+"."+file); err != nil {
+			return nil, err
+		} else if damage := (*counter).Damage(); damage != nil {
+			losses = append(losses, damage.Error())
+		}
+	}
+	s.workspace = workspace.New(s.manager, options)
+	if err := s.saver.restore(s.workspace); errors.Is(err, store.ErrNewer) {
+		return nil, err
+	} else if err != nil {
+		losses = append(losses, "the tabs' names and layout were lost: "+err.Error())
+	}
+	return losses, nil
 }
 
 func stateError(err error) error {
