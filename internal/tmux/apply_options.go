@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"berth/internal/config"
+	"berth/internal/store"
 	"berth/internal/tmux/options"
 	"berth/internal/tmux/syntax"
 	"berth/terminals"
@@ -53,9 +54,9 @@ func optionsOf(c *config.Config) options.Values {
 		mouse = "on"
 	}
 	return options.Values{
-		"history-limit": {Text: text(strconv.Itoa(c.Scrollback))},
-		"mouse":         {Text: text(mouse)},
-		"prefix":        {Text: text(syntax.KeyName(c.Keymap.Prefix()))},
+		"history-limit": {Text: store.Text(strconv.Itoa(c.Scrollback))},
+		"mouse":         {Text: store.Text(mouse)},
+		"prefix":        {Text: store.Text(syntax.KeyName(c.Keymap.Prefix()))},
 	}
 }
 

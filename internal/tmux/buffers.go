@@ -31,8 +31,6 @@ type buffer struct {
 	Created   time.Time  `json:"created"`
 }
 
-func text(s string) store.Text { return store.Text(s) }
-
 // find returns the buffer of a name or, without one, the newest automatic one. It may return nil.
 func (b *buffers) find(name string) *buffer {
 	return first(b.List, func(one *buffer) bool { return string(one.Name) == name || name == "" && one.Automatic })
@@ -44,7 +42,7 @@ func (b *buffers) remove(gone *buffer) {
 
 // add puts a buffer first. Old automatic ones go, so that at most limit are left and all fit.
 func (b *buffers) add(name, content string, limit int) (*buffer, error) {
-	added := &buffer{Name: text(name), Text: text(content), Automatic: name == "", Created: time.Now()}
+	added := &buffer{Name: store.Text(name), Text: store.Text(content), Automatic: name == "", Created: time.Now()}
 	room := maxBuffered - len(content)
 	kept := slices.DeleteFunc(slices.Clone(b.List), func(one *buffer) bool { return one.Name == added.Name })
 	for _, one := range kept {
@@ -56,7 +54,7 @@ func (b *buffers) add(name, content string, limit int) (*buffer, error) {
 		return nil, fmt.Errorf("the buffers would hold more than %d MiB", maxBuffered>>20)
 	}
 	if added.Automatic {
-		added.Name, limit = text("buffer"+strconv.Itoa(b.Count)), limit-1
+		added.Name, limit = store.Text("buffer"+strconv.Itoa(b.Count)), limit-1
 		b.Count++
 	}
 	b.List = []*buffer{added}

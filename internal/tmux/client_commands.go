@@ -21,7 +21,7 @@ func clientCommands() []spec {
 	}
 }
 
-func errNotATerminal() error { return errors.New("open terminal failed: not a terminal") }
+var errNotATerminal = errors.New("open terminal failed: not a terminal")
 
 func (c *call) canAttach() bool { return c.control != nil || c.request.Cols > 0 }
 
@@ -47,7 +47,7 @@ func attachSession(c *call) error {
 // attach makes the caller a client of a session. One with a terminal attaches when its list has ended.
 func (c *call) attach(at place, alone bool) error {
 	if !c.canAttach() {
-		return errNotATerminal()
+		return errNotATerminal
 	}
 	for _, other := range c.world.clientsOf(at.session) {
 		if alone && (c.control == nil || other.control != c.control) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"berth/internal/store"
 	"berth/internal/textfile"
 	"berth/internal/tmux/options"
 	"berth/internal/tmux/syntax"
@@ -50,7 +51,7 @@ func ReadCommands(path string, getenv func(string) string) ([]syntax.Line, error
 // readConf follows the file, if it has changed. It takes the global options and runs nothing.
 func (c *call) readConf() {
 	if c.request.ConfigFile != "" {
-		c.state.ConfigFile = text(c.path(c.request.ConfigFile))
+		c.state.ConfigFile = store.Text(c.path(c.request.ConfigFile))
 		if _, err := os.Stat(string(c.state.ConfigFile)); err != nil {
 			fmt.Fprintln(&c.stderr, fileError(err, string(c.state.ConfigFile)))
 		}

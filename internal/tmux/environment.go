@@ -119,7 +119,7 @@ func setEnvironment(c *call) error {
 		value = c.scope(at).expand(value)
 		fallthrough
 	default:
-		e.set(name, setting{Value: text(value), Hidden: c.args.Has('h')})
+		e.set(name, setting{Value: store.Text(value), Hidden: c.args.Has('h')})
 	}
 	return nil
 }
@@ -133,13 +133,14 @@ func showEnvironment(c *call) error {
 	if c.args.Has('g') {
 		for _, entry := range envvar.Unset(slices.Clone(c.request.Vars), limits.Variable) {
 			name, value, _ := strings.Cut(entry, "=")
-			shown[name] = setting{Value: text(value)}
+			shown[name] = setting{Value: store.Text(value)}
 		}
 	}
 	maps.Copy(shown, *chosen)
 	names := slices.Sorted(maps.Keys(shown))
 	if len(c.args.Words) > 0 {
-		if names = c.args.Words; !slices.Contains(slices.Collect(maps.Keys(shown)), names[0]) {
+		names = c.args.Words
+		if _, known := shown[names[0]]; !known {
 			return fmt.Errorf("unknown variable: %s", names[0])
 		}
 	}

@@ -22,13 +22,6 @@ func optionCommands() []spec {
 	}
 }
 
-func setValue(values *options.Values, name string, value options.Value) {
-	if *values == nil {
-		*values = options.Values{}
-	}
-	(*values)[name] = value
-}
-
 // A level is one set of options that a command is about.
 type level struct {
 	scope  options.Scope

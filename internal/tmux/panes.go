@@ -9,6 +9,7 @@ import (
 
 	"berth/internal/layout"
 	"berth/internal/plain"
+	"berth/internal/store"
 	"berth/internal/tmux/options"
 	"berth/internal/workspace"
 	"berth/terminals"
@@ -119,7 +120,7 @@ func selectPane(c *call) error {
 		c.state.Marked = at.pane.id
 		return nil
 	case c.args.Has('P'):
-		setValue(&at.pane.state.Options, "window-style", options.Value{Text: text(c.args.Get('P'))})
+		at.pane.state.Options.Put("window-style", options.Value{Text: store.Text(c.args.Get('P'))})
 	}
 	p := at.pane
 	if d, given := c.direction(); given {

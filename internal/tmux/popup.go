@@ -21,7 +21,7 @@ func displayPopup(c *call) error {
 	}
 	over := who.window
 	if c.args.Has('C') {
-		c.kill(slices.DeleteFunc(over.floats, func(p *pane) bool { return p.Layer != workspace.Popup })...)
+		c.kill(slices.DeleteFunc(slices.Clone(over.floats), func(p *pane) bool { return p.Layer != workspace.Popup })...)
 		return nil
 	}
 	box, err := c.boxOver(over)

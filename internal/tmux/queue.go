@@ -27,8 +27,8 @@ func newQueue() *queue {
 	return q
 }
 
-// add reports whether the queue is still open.
-func (q *queue) add(data []byte) bool {
+// add drops the data if the queue has ended.
+func (q *queue) add(data []byte) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.ended == nil && q.data.Len() > maxQueued {
@@ -38,7 +38,6 @@ func (q *queue) add(data []byte) bool {
 		q.data.Write(data)
 	}
 	q.ready.Broadcast()
-	return q.ended == nil
 }
 
 func (q *queue) close() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"berth/internal/plain"
+	"berth/internal/store"
 	"berth/internal/workspace"
 )
 
@@ -63,7 +64,7 @@ func newSession(c *call) error {
 	case existing != nil:
 		return fmt.Errorf("duplicate session: %s", name)
 	case !c.args.Has('d') && !c.canAttach():
-		return errNotATerminal()
+		return errNotATerminal
 	}
 	spec, err := c.describeTerminal(place{}, 'c')
 	if err != nil {
@@ -88,7 +89,7 @@ func newSession(c *call) error {
 	s.state.Created = time.Now()
 	for _, entry := range c.args.All('e') {
 		if name, value, is := strings.Cut(entry, "="); is && name != "" {
-			s.state.Environment.set(name, setting{Value: text(value)})
+			s.state.Environment.set(name, setting{Value: store.Text(value)})
 		}
 	}
 	c.keepName(p.window)

@@ -71,11 +71,7 @@ func (c *call) target(kind wanted) (place, error) {
 
 // source resolves -s, which is the marked pane by default.
 func (c *call) source(kind wanted) (place, error) {
-	from := c.here()
-	if marked := c.world.panes[c.state.Marked]; marked != nil {
-		from = marked.place()
-	}
-	found, err := c.resolve(c.args.Get('s'), kind, from)
+	found, err := c.resolve(c.args.Get('s'), kind, cmp.Or(c.marked(), c.here()))
 	return found.place, err
 }
 

@@ -69,7 +69,7 @@ func newWindow(c *call) error {
 // keepName stops a window that -n has named from being named after its program.
 func (c *call) keepName(w *window) {
 	if c.args.Has('n') {
-		setValue(&w.state.Options, "automatic-rename", options.Value{Text: "off"})
+		w.state.Options.Put("automatic-rename", options.Value{Text: "off"})
 	}
 }
 
@@ -137,7 +137,7 @@ func renameWindow(c *call) error {
 	if err != nil {
 		return err
 	}
-	setValue(&at.window.state.Options, "automatic-rename", options.Value{Text: "off"})
+	at.window.state.Options.Put("automatic-rename", options.Value{Text: "off"})
 	return c.Actions.Workspace.RenameTab(at.pane.id, plain.Printable(c.scope(at).expand(c.args.Word(0))))
 }
 
@@ -226,12 +226,10 @@ func killWindow(c *call) error {
 	return nil
 }
 
-// moveOnFrom makes another window current, if this one is and is about to go.
+// moveOnFrom makes another window current, if this one is and is about to go: the last, else the previous.
 func (c *call) moveOnFrom(w *window) {
 	if w == w.session.current && len(w.session.windows) > 1 {
-		_ = c.Actions.Workspace.Select(w.session.successor().active.id, workspace.TabLevel) // if it has gone too, berth chooses
+		next := cmp.Or(w.session.last(), beside(w.session.windows, w, -1))
+		_ = c.Actions.Workspace.Select(next.active.id, workspace.TabLevel) // if it has gone too, berth chooses
 	}
 }
-
-// successor is the window that becomes current when the current one goes: the last, else the previous.
-func (s *session) successor() *window { return cmp.Or(s.last(), beside(s.windows, s.current, -1)) }

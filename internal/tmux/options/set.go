@@ -42,10 +42,7 @@ func Set(values *Values, o Option, index int, current Value, flags syntax.Args, 
 	if o.Effect == Fixed && string(next.Text) != o.Default {
 		return fmt.Errorf("%w: %s is always %s", ErrFixed, o.Name, o.Default)
 	}
-	if *values == nil {
-		*values = Values{}
-	}
-	(*values)[o.Name] = next
+	values.Put(o.Name, next)
 	return nil
 }
 

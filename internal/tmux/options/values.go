@@ -61,6 +61,14 @@ func (o Option) Extended(v Value, text string) Value {
 // Values are the options that were set on one thing, by name.
 type Values map[string]Value
 
+// Put sets an option, and makes the map if there is none.
+func (v *Values) Put(name string, value Value) {
+	if *v == nil {
+		*v = Values{}
+	}
+	(*v)[name] = value
+}
+
 // A Chain is the Values that apply to something, the nearest first. Any may be nil.
 type Chain []Values
 
