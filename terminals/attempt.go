@@ -125,7 +125,9 @@ func (t *Terminal) finish(r *Run, result outcome) {
 	}
 	t.queue.setExit(&result.Code)
 	if t.life.Phase() < lifecycle.Closing {
-		t.noteResult(r.Record(), result)
+		ended := r.Record()
+		ended.State, ended.ExitCode = result.State, &result.Code
+		t.recordResult(statusOfRun(ended))
 		defer t.announceStatus()
 	}
 	r.finish(result)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -269,4 +270,25 @@ func TestAShellWithoutIntegrationMakesATabAndPassesRunsOn(t *testing.T) {
 		assert.EqualValues(t, 2, got.Terminal)
 		assert.Len(t, f.List(), 2)
 	}, "tcsh", "ksh")
+}
+
+func TestARunThatNeverStartsHidesNoOutputFromAWait(t *testing.T) {
+	t.Parallel()
+	for name, request := range map[string]Request{
+		"moved":     {Line: "true"},
+		"timed out": {Line: "true", IfBusy: BusyQueue, Timeout: time.Millisecond},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "dash")
+			terminal := f.open()
+			terminal.Input([]byte("sed s/in/out/\r"))
+			f.inForeground(terminal, "sed")
+			f.await(f.submit(request))
+			terminal.Input([]byte("input\r"))
+			match, err := terminal.WaitText(f.context(), regexp.MustCompile("output"))
+			require.NoError(t, err)
+			assert.Equal(t, "output", match)
+		})
+	}
 }

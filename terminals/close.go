@@ -82,7 +82,7 @@ func (d *driver) tearDown() {
 	defer close(d.closed)
 	d.background.Wait()
 	emptyQueue := func() {
-		for _, r := range d.queue.remove(anyRun) {
+		for _, r := range d.dequeue(anyRun) {
 			d.step(func() { d.turnAway(r) })
 		}
 	}

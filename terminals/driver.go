@@ -125,7 +125,7 @@ func (d *driver) failIfNotReady(now time.Time) (due time.Time) {
 		}
 		return !now.Before(deadline)
 	}
-	for _, r := range d.queue.remove(late) {
+	for _, r := range d.dequeue(late) {
 		r.finish(failed(d.notReady(limit)))
 	}
 	return due
@@ -194,9 +194,7 @@ func (d *driver) handOverIfDue(now time.Time) time.Time {
 	// No run may be admitted in between, or it could overtake those that are moving.
 	d.queue.admission.Lock()
 	defer d.queue.admission.Unlock()
-	for _, r := range d.queue.remove((*Run).mayMove) {
-		d.manager.move(r, d.Terminal)
-	}
+	d.passOn((*Run).mayMove)
 	return time.Time{}
 }
 

@@ -64,9 +64,10 @@ func (d *driver) reset(fate outcome) {
 	d.background.Wait()
 	d.endShell(func(cutShort) outcome { return fate })
 	d.keyboard.Disconnect()
+	d.transcript.Unmute()
 	// A failure of the aborted launch is of no interest, and the next launch queues its own lines.
 	d.abortLaunch, d.launchFailed, d.files = nil, make(chan *fault.Error, 1), nil
-	d.queue.remove((*Run).internal)
+	d.dequeue((*Run).internal)
 	d.queue.Change(func(q *queueState) { q.attempt = nil })
 	d.process.Set(process.Shell{})
 	d.prompt.Set(prompt.State{})

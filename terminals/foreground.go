@@ -18,9 +18,18 @@ import (
 // of its own.
 type foreground struct {
 	program, dir string
-	// turn and run say which line or run the program belongs to.
+	// during is the command that the program belongs to.
+	during commandID
+}
+
+// A commandID tells the typed line or the run that has a terminal from those before it.
+type commandID struct {
 	turn uint64
 	run  RunID
+}
+
+func (t *Terminal) commandID() commandID {
+	return commandID{turn: t.prompt.State().Turns, run: t.queue.Get().lastRun}
 }
 
 // startDelay is how long after a line is entered its program has usually started.
@@ -65,7 +74,7 @@ func (t *Terminal) look() (changed bool) {
 			now.dir = cmp.Or(screen.Read(&t.screen, vt.Emulator.Dir), now.dir)
 		}
 		if t.occupied() {
-			now.turn, now.run = t.prompt.State().Turns, t.queue.Get().lastRun
+			now.during = t.commandID()
 			if names := t.Foreground(); len(names) > 0 {
 				if now.program = names[0]; now.program == "sh" && len(names) > 1 {
 					now.program = names[1] // a project's lines are for sh -c, which only waits
@@ -89,7 +98,7 @@ func (t *Terminal) describeForeground(info *Info) {
 	if info.CurrentDir = cmp.Or(f.dir, t.spec.Dir); f.dir == "" && k.restored != nil {
 		info.CurrentDir = cmp.Or(k.restored.cwd, t.spec.Dir)
 	}
-	if t.occupied() && f.turn == t.prompt.State().Turns && f.run == info.Run {
+	if t.occupied() && f.during == t.commandID() {
 		info.Foreground = f.program
 	}
 	if k.program && (info.State == Exited || info.Foreground == "") {

@@ -91,8 +91,7 @@ func (m *Manager) Pause() ([]byte, error) {
 		h.Runs[r.id] = r.handOver()
 	}
 	h.Outputs = m.records.Unsaved()
-	encoded, err := store.Encode(formatVersion, h)
-	return h.withPictures(encoded), err
+	return h.encode()
 }
 
 // Resume starts a manager that has recovered, or one whose successor failed.

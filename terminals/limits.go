@@ -31,16 +31,6 @@ func (t *Terminal) lacks(shortfall string) string {
 	return "terminal " + t.id.String() + " has " + shortfall + ": the server was started with limits that it cannot lift"
 }
 
-// Warnings returns what the caller should know about the terminal's start, once that is ready.
-func (o *Opening) Warnings() []string {
-	t := o.Terminal
-	warnings := t.process.TakeWarnings()
-	if short := t.process.Limits.Get().Shortfall(limits.In(t.spec.Vars)); short != "" && o.Created {
-		warnings = append(warnings, t.lacks(short))
-	}
-	return warnings
-}
-
 // limitsFor returns those of a run's limits that differ from what the shell started with, so that a
 // start-up file's own umask or ulimit stands otherwise. It warns of those that cannot be had.
 func (t *Terminal) limitsFor(r *Run) limits.Limits {

@@ -49,7 +49,7 @@ func (t *Terminal) inline(q Request) (Ticket, error) {
 // a circle, and of two that do so at once, at least one sees it.
 func (m *Manager) breakDeadlock(r *Run) {
 	if r.request.Parent != 0 && m.waitsForItself(r) {
-		m.evacuate(r, r.terminal.Load())
+		r.terminal.Load().passOnWith(r)
 	}
 }
 
@@ -64,16 +64,14 @@ func (r *Run) MakeWayFor(parent RunID, group int) error {
 	if t.queue.Get().running() == r && t.runsGroup(group) {
 		return fault.New(fault.Usage, "run %s cannot be waited for from inside itself", r.id)
 	}
-	t.step(func() { m.evacuate(r, t) })
+	t.step(func() { t.passOnWith(r) })
 	return nil
 }
 
-// evacuate moves a run that is queued in t, and with it, to keep their order, the others that may move.
-func (m *Manager) evacuate(r *Run, t *Terminal) {
+// passOnWith moves a queued run, and with it, to keep their order, the others that may move.
+func (t *Terminal) passOnWith(r *Run) {
 	if slices.Contains(t.queue.Get().runs(), r) {
-		for _, moved := range t.queue.remove(func(queued *Run) bool { return queued == r || queued.mayMove() }) {
-			m.move(moved, t)
-		}
+		t.passOn(func(queued *Run) bool { return queued == r || queued.mayMove() })
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"berth/cache"
 	"berth/internal/fault"
+	"berth/internal/limits"
 	"berth/internal/vt"
 	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/locked"
@@ -216,4 +217,14 @@ func (t *Terminal) handOut(spec Spec) {
 	if spec.Size != (vt.Size{}) && !t.screen.Watched() {
 		t.Resize(spec.Size)
 	}
+}
+
+// Warnings returns what the caller should know about the terminal's start, once that is ready.
+func (o *Opening) Warnings() []string {
+	t := o.Terminal
+	warnings := t.process.TakeWarnings()
+	if short := t.process.Limits.Get().Shortfall(limits.In(t.spec.Vars)); short != "" && o.Created {
+		warnings = append(warnings, t.lacks(short))
+	}
+	return warnings
 }

@@ -36,7 +36,7 @@ func (d *driver) unblockPipeline(a *attempt, now time.Time) (due time.Time) {
 	}
 	d.queue.admission.Lock()
 	defer d.queue.admission.Unlock()
-	for _, r := range d.queue.remove(awaited) {
+	for _, r := range d.dequeue(awaited) {
 		spec := r.request.Spec
 		spec.Name = "pipe:" + d.id.String()
 		r.warn(fmt.Sprintf("%s goes to a second terminal, without the exports of %s: %s is waiting there for its own caller, as in a pipeline", r.id, d.id, a.run.id))

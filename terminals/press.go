@@ -31,7 +31,7 @@ func (d *driver) attempt(r *Run, v prompt.Verdict) {
 		_, err = r.pipes.open()
 	}
 	if err != nil {
-		if len(d.queue.remove(r.is)) > 0 {
+		if len(d.dequeue(r.is)) > 0 {
 			d.finish(r, failed(fault.From(err)))
 		}
 		return

@@ -25,13 +25,23 @@ type queueState struct {
 	lastExit *int
 }
 
-// remove returns the waiting runs that match.
-func (q *queue) remove(match func(*Run) bool) (removed []*Run) {
-	q.Change(func(s *queueState) {
-		removed = slices.DeleteFunc(slices.Clone(s.waiting), func(r *Run) bool { return !match(r) })
-		s.waiting = slices.DeleteFunc(slices.Clone(s.waiting), match)
+// dequeue removes the waiting runs that match. If that leaves none, the output is no longer the
+// echo of a run to come, and counts again for those who wait for a text.
+func (t *Terminal) dequeue(match func(*Run) bool) (removed []*Run) {
+	t.queue.Change(func(q *queueState) {
+		removed = slices.DeleteFunc(slices.Clone(q.waiting), func(r *Run) bool { return !match(r) })
+		if q.waiting = slices.DeleteFunc(slices.Clone(q.waiting), match); len(removed) > 0 && q.empty() {
+			t.transcript.Unmute()
+		}
 	})
 	return removed
+}
+
+// passOn moves the waiting runs that match to another owner of their key.
+func (t *Terminal) passOn(match func(*Run) bool) {
+	for _, r := range t.dequeue(match) {
+		t.manager.move(r, t)
+	}
 }
 
 func anyRun(*Run) bool { return true }

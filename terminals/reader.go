@@ -75,7 +75,7 @@ func (t *Terminal) show(output []byte) (stream *Stream) {
 	}
 	// A prompt that comes back is not news.
 	if running || p.Position == prompt.InUse || !t.runnable() {
-		if t.notePace(p); !t.screen.Watched() && !t.usage.Change(func(u *usage) { u.unseen = true }).unseen {
+		if t.notePace(); !t.screen.Watched() && !t.usage.Change(func(u *usage) { u.unseen = true }).unseen {
 			t.emit(Event{Kind: Output})
 		}
 	}

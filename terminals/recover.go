@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"berth/cache"
 	"berth/internal/fault"
@@ -58,11 +57,9 @@ func (m *Manager) Recover(shells []*keeper.Shell, paused []byte) (notices []stri
 		}
 	}
 	if paused != nil {
-		encoded, pictures := cutPictures(paused)
-		if r.handover, err = store.Decode[handover]("the hand-over", encoded, formatVersion); err != nil {
+		if r.handover, err = decodeHandover(paused); err != nil {
 			return nil, err
 		}
-		r.handover.sharePictures(pictures)
 		m.records.TakeOver(r.handover.Outputs)
 	}
 	r.loading, _ = store.Load[screenLoad](m.screenLoadPath(), formatVersion) // there is seldom one
@@ -224,30 +221,5 @@ func (t *Terminal) resume(exact bool) {
 		t.redraw()
 	} else {
 		t.process.Resize(t.screen.Size) // the earlier server may have ended during a redraw
-	}
-}
-
-// redraw makes a full-screen program or a line editor draw itself again. Many ignore a signal
-// without a change of size, so the size stays wrong until there is output: on a busy machine the
-// program may not look at it for a while.
-func (t *Terminal) redraw() {
-	const patience = time.Second
-	before, giveUp := t.screen.Changes(), time.Now().Add(patience)
-	t.process.Narrow(t.screen.Size)
-	var restore func()
-	restore = func() {
-		if t.screen.Changes() == before && time.Now().Before(giveUp) {
-			t.after(prompt.LookAgain, restore)
-		} else {
-			t.process.Resize(t.screen.Size)
-		}
-	}
-	t.after(prompt.LookAgain, restore)
-}
-
-// endRedraw comes before the shell is given anything, so that no command starts with the wrong size.
-func (t *Terminal) endRedraw() {
-	if sh := t.process.Shell(); sh.Narrowed && sh.Job() == 0 {
-		t.process.Resize(t.screen.Size)
 	}
 }

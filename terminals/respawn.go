@@ -63,9 +63,7 @@ func (d *driver) followTask() {
 		}
 	}
 	if d.life.Phase() == lifecycle.Exited || d.holdsProgram() {
-		for _, r := range d.queue.remove(anyRun) {
-			d.manager.move(r, d.Terminal)
-		}
+		d.passOn(anyRun)
 	}
 }
 

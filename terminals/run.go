@@ -233,7 +233,7 @@ func (r *Run) stop(reason outcome) {
 // dropIfQueued finishes the run if there is a reason and it is in a queue. Any other is its driver's.
 func (r *Run) dropIfQueued(reason *outcome) {
 	t := r.terminal.Load()
-	if reason != nil && len(t.queue.remove(r.is)) > 0 {
+	if reason != nil && len(t.dequeue(r.is)) > 0 {
 		r.finish(*reason)
 	}
 	t.wake()

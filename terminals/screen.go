@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"berth/internal/vt"
+	"berth/terminals/internal/prompt"
 	"berth/terminals/internal/screen"
 )
 
@@ -62,3 +63,28 @@ func (t *Terminal) screenOptions() vt.Options {
 
 // ResetScreen gives the terminal a blank screen in its initial modes. What it showed goes into the scrollback.
 func (t *Terminal) ResetScreen() { t.step(t.screen.StartAfresh) }
+
+// redraw makes a full-screen program or a line editor draw itself again. Many ignore a signal
+// without a change of size, so the size stays wrong until there is output: on a busy machine the
+// program may not look at it for a while.
+func (t *Terminal) redraw() {
+	const patience = time.Second
+	before, giveUp := t.screen.Changes(), time.Now().Add(patience)
+	t.process.Narrow(t.screen.Size)
+	var restore func()
+	restore = func() {
+		if t.screen.Changes() == before && time.Now().Before(giveUp) {
+			t.after(prompt.LookAgain, restore)
+		} else {
+			t.process.Resize(t.screen.Size)
+		}
+	}
+	t.after(prompt.LookAgain, restore)
+}
+
+// endRedraw comes before the shell is given anything, so that no command starts with the wrong size.
+func (t *Terminal) endRedraw() {
+	if sh := t.process.Shell(); sh.Narrowed && sh.Job() == 0 {
+		t.process.Resize(t.screen.Size)
+	}
+}

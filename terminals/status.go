@@ -232,13 +232,7 @@ func (t *Terminal) noteProgramEnded() {
 	})
 }
 
-// noteResult gives the terminal the status of a run that has had its turn.
-func (t *Terminal) noteResult(run record.Run, result outcome) {
-	run.State, run.ExitCode = result.State, &result.Code
-	t.recordResult(statusOfRun(run))
-}
-
-// noteExit does the same for a program or shell whose terminal stays.
+// noteExit gives a terminal that stays the status of its program or shell.
 func (t *Terminal) noteExit(what string) {
 	status := vt.Status{State: vt.Failed, Message: what}
 	if exit := t.task.Get().exit; exit != nil && exit.Known && exit.Code == 0 && exit.Signal == 0 {

@@ -2,8 +2,6 @@ package terminals
 
 import (
 	"time"
-
-	"berth/terminals/internal/prompt"
 )
 
 // A command's output is steady once it has come in steadyAfter different seconds, until the command
@@ -15,18 +13,16 @@ const (
 
 // A pace follows how regularly one command prints.
 type pace struct {
-	// turn and run say which line or run that is.
-	turn uint64
-	run  RunID
+	command commandID
 	// seconds counts those that had output, and last is when the latest of them began.
 	seconds int
 	last    time.Time
 }
 
 // count notes output, and reports whether that has made it steady.
-func (p *pace) count(now time.Time, turn uint64, run RunID) (becameSteady bool) {
-	if !p.goesOn(now, turn, run) {
-		*p = pace{turn: turn, run: run}
+func (p *pace) count(now time.Time, command commandID) (becameSteady bool) {
+	if !p.goesOn(now, command) {
+		*p = pace{command: command}
 	} else if now.Sub(p.last) < time.Second {
 		return false
 	}
@@ -34,14 +30,14 @@ func (p *pace) count(now time.Time, turn uint64, run RunID) (becameSteady bool) 
 	return p.seconds == steadyAfter
 }
 
-func (p *pace) goesOn(now time.Time, turn uint64, run RunID) bool {
-	return p.turn == turn && p.run == run && now.Sub(p.last) < steadyUntil
+func (p *pace) goesOn(now time.Time, command commandID) bool {
+	return p.command == command && now.Sub(p.last) < steadyUntil
 }
 
 // notePace follows a command's output.
-func (t *Terminal) notePace(state prompt.State) {
-	run, steady := t.queue.Get().lastRun, false
-	if t.usage.Change(func(u *usage) { steady = u.pace.count(time.Now(), state.Turns, run) }); steady {
+func (t *Terminal) notePace() {
+	command, steady := t.commandID(), false
+	if t.usage.Change(func(u *usage) { steady = u.pace.count(time.Now(), command) }); steady {
 		t.emit(Event{Kind: Changed})
 		t.awaitQuiet()
 	}
@@ -58,5 +54,5 @@ func (t *Terminal) awaitQuiet() {
 
 func (t *Terminal) printsSteadily() bool {
 	p := t.usage.Get().pace
-	return p.seconds >= steadyAfter && t.occupied() && p.goesOn(time.Now(), t.prompt.State().Turns, t.queue.Get().lastRun)
+	return p.seconds >= steadyAfter && t.occupied() && p.goesOn(time.Now(), t.commandID())
 }

@@ -11,7 +11,7 @@ func TestOutputIsSteadyOnlyIfOneCommandKeepsPrinting(t *testing.T) {
 	steadyAt := func(gap time.Duration, turn func(int) uint64) int {
 		var p pace
 		for i, start := 0, time.Now(); i < 100; i++ {
-			if p.count(start.Add(time.Duration(i)*gap), turn(i), 0) {
+			if p.count(start.Add(time.Duration(i)*gap), commandID{turn: turn(i)}) {
 				return i
 			}
 		}

@@ -11,6 +11,9 @@
 // The driver (driver.go) decides what happens next. The reader (reader.go) feeds the screen, and
 // moves a run along as the shell's marks arrive (marks.go). Each part of a Terminal has its own lock;
 // docs/architecture.md gives their order.
+//
+// A terminal's way is open.go, launch.go, exit.go and close.go; a run's is submit.go, press.go and
+// attempt.go. What a later server needs is written by save.go and handover.go, and read by recover.go.
 package terminals
 
 import (

@@ -68,7 +68,7 @@ func (t TTY) Awaits(p Info) Input {
 // MayAwaitPipe reports whether a process is blocked on input from a FIFO, or else whether it could be.
 func MayAwaitPipe(p Info, fifo os.FileInfo) bool {
 	isFIFO := target(func(pid, fd int) bool {
-		info, err := os.Stat(path(pid, "fd/"+strconv.Itoa(fd)))
+		info, err := os.Stat(descriptorPath(pid, fd))
 		return err == nil && os.SameFile(info, fifo)
 	})
 	if p.State != Sleeping {
@@ -119,6 +119,8 @@ func (t TTY) waitUnseen(p Info) wait {
 	return wait{reads: t.beingRead, timed: string(where) == "hrtimer_nanosleep"}
 }
 
+func descriptorPath(pid, fd int) string { return path(pid, "fd/"+strconv.Itoa(fd)) }
+
 func descriptors(pid int) []int {
 	fds := numbersIn(path(pid, "fd"))
 	return fds[:min(len(fds), maxDescriptors)]
@@ -127,7 +129,7 @@ func descriptors(pid int) []int {
 // hasEventSource reports whether a process has a socket, a timer or a watch on files.
 func hasEventSource(pid int) bool {
 	return slices.ContainsFunc(descriptors(pid), func(fd int) bool {
-		link, _ := os.Readlink(path(pid, "fd/"+strconv.Itoa(fd)))
+		link, _ := os.Readlink(descriptorPath(pid, fd))
 		return strings.HasPrefix(link, "socket:") || link == "anon_inode:inotify" || link == "anon_inode:[timerfd]"
 	})
 }
@@ -169,7 +171,7 @@ func (is target) wait(pid int, call []string) wait {
 // is reports whether a process's descriptor is this tty, by its own name or as /dev/tty.
 func (t TTY) is(pid, fd int) bool {
 	var stat unix.Stat_t
-	if unix.Stat(path(pid, "fd/"+strconv.Itoa(fd)), &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFCHR {
+	if unix.Stat(descriptorPath(pid, fd), &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFCHR {
 		return false
 	}
 	device := uint64(stat.Rdev) //nolint:unconvert // Narrower on some architectures.
