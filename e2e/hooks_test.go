@@ -103,7 +103,7 @@ func TestAHookThatCausesItsOwnEventIsStopped(t *testing.T) {
 		"by a pair":     {"tab_renamed = 'echo >> ~/rounds; berth status idle --message $$'\nstatus_changed = 'berth do rename-tab $$'", "do rename-tab x"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			sb := hookSandbox(t, "")
+			sb := hookSandbox(t, "").withoutTimeLimits()
 			s := uiAttach(sb, 100, 24)
 			sb.configure("[hooks]\n" + c.hooks)
 			sb.ok(strings.Fields(c.trigger)...)

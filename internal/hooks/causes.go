@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"berth/internal/proto"
+	"berth/internal/timelimit"
 )
 
 // An event does not say what caused it, so that is worked out from the requests that hooks make, by
@@ -103,7 +104,7 @@ func (c *causes) of(event proto.Event, now time.Time) (cause *chain) {
 	if event.Kind == proto.EventTerminalOpened {
 		r.opened = true
 		for _, id := range []string{event.Terminal, event.Tab, event.Session} {
-			c.places[id] = mark{r.chain, now.Add(effectTime)}
+			c.places[id] = mark{r.chain, now.Add(timelimit.Of(effectTime))}
 		}
 	}
 	return r.chain
@@ -124,7 +125,7 @@ func (c *causes) ofRun(event proto.Event, now time.Time) *chain {
 	case cause == nil:
 	case event.Kind == proto.EventRunFinished:
 		delete(c.runs, event.Run)
-		c.places[event.Terminal] = mark{cause, now.Add(effectTime)}
+		c.places[event.Terminal] = mark{cause, now.Add(timelimit.Of(effectTime))}
 	default:
 		c.places[event.Terminal] = mark{chain: cause}
 	}

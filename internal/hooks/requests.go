@@ -8,6 +8,7 @@ import (
 
 	"berth/internal/proto"
 	"berth/internal/store"
+	"berth/internal/timelimit"
 	"berth/terminals"
 )
 
@@ -43,7 +44,7 @@ func (r *Runner) Serving(op string, body []byte, session func() int) (done func(
 		e.reports = false // that mark must outlast this request
 	}
 	if e.types || e.reports {
-		c.places[e.terminal] = mark{cause, now.Add(effectTime)}
+		c.places[e.terminal] = mark{cause, now.Add(timelimit.Of(effectTime))}
 	}
 	return func() {
 		r.mu.Lock()
