@@ -1,5 +1,5 @@
-// Package keymap owns berth's keys as pure data: how a key is written, which actions exist and
-// which key does what. Help, the palette, `berth keys` and the manual are all made from it.
+// Package keymap owns berth's keys as pure data: how a key is written and which key does what, in copy
+// mode too. It names the actions of berth's first release; later ones are bound by their names.
 package keymap
 
 import (

@@ -1,5 +1,5 @@
-// Package ui owns what one attached client sees and what its keys and mouse do: the tab bar, the
-// panes and the overlays. The tabs themselves are shared, and belong to the workspace.
+// Package ui owns what one attached client sees and what its keys and mouse do: the bar, the sidebar,
+// the panes and the overlays. The tabs themselves are shared, and belong to the workspace.
 //
 // The model draws no terminal's cells. After each message it hands its Screen a scene, in which a
 // pane is only a reference to a terminal, so output and its echo never pass through Update.

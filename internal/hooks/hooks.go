@@ -1,5 +1,6 @@
 // Package hooks owns the shell lines that berth runs outside any tab: those of the config's [hooks],
-// and those of keys. Nobody waits for one, and its failure is a message.
+// and those of keys. Nobody waits for one, and its failure is a message. It traces which events a
+// hook has caused, to stop one that loops.
 package hooks
 
 import (
