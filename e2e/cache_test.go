@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"berth/internal/testenv"
 )
 
 // forEachKind runs a test for a project's terminal and for a dedicated one, in each shell.
@@ -36,6 +38,9 @@ func TestRacingCallersShareOneServerAndOneTerminal(t *testing.T) {
 	forEachKind(t, func(t *testing.T, sb *sandbox, key []string) {
 		sb.startup("echo started >>~/starts; until [ -e ~/all-queued ]; do sleep 0.02; done")
 		callers := make([]*process, 50)
+		if sb.shell != "bash" { // The race is in the server, and much the same for every shell.
+			callers = callers[:testenv.Scale(10, len(callers))]
+		}
 		for i := range callers {
 			script := fmt.Sprintf("echo caller %d; exit %d", i, i)
 			callers[i] = sb.start(slices.Concat([]string{"run", "--json"}, key, []string{"--", "sh", "-c", script})...)

@@ -48,6 +48,9 @@ func (d display) quarters() (found [4]area) {
 	for y := range height {
 		for x := range width {
 			p := pixels[y*stride+4*x:]
+			if p[0]|p[1]|p[2] == 0 { // the background, which is most of the screen
+				continue
+			}
 			for i, c := range picturetest.Colors {
 				if near(p[2], c.R) && near(p[1], c.G) && near(p[0], c.B) {
 					found[i] = area{found[i].bounds.Union(image.Rect(x, y, x+1, y+1)), found[i].pixels + 1}
