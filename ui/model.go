@@ -28,7 +28,6 @@ import (
 // Screen is the client's outer terminal. None of its methods blocks.
 type Screen interface {
 	Show(paint.Scene)
-	Colors() paint.Depth
 	Redraw()
 	Bell()
 	Copy(text string)
@@ -53,6 +52,8 @@ type Options struct {
 	Hooks *hooks.Runner
 
 	Screen Screen
+	// Colors returns what the terminal has been found to have so far. If it is nil, Vars decide.
+	Colors func() paint.Depth
 	Size   vt.Size
 	// Terminal is where to start; zero for the terminal used last.
 	Terminal terminals.ID

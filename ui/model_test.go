@@ -39,7 +39,6 @@ type recorder struct {
 }
 
 func (r *recorder) Show(scene paint.Scene) { r.scene, r.shown = scene, r.shown+1 }
-func (*recorder) Colors() paint.Depth      { return paint.Colors256 }
 func (*recorder) Redraw()                  {}
 func (*recorder) Bell()                    {}
 func (*recorder) Copy(string)              {}

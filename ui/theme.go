@@ -79,7 +79,10 @@ var (
 // pickTheme is the theme for the outer terminal, with the person's own colours.
 func (m *Model) pickTheme() *theme {
 	features := paint.Detect(m.opts.Vars)
-	features.Colors = m.config.TrueColor.Over(m.opts.Screen.Colors())
+	if m.opts.Colors != nil {
+		features.Colors = m.opts.Colors()
+	}
+	features.Colors = m.config.TrueColor.Over(features.Colors)
 	th := builtInTheme(m.config.Theme, m.outer, features)
 	th.recolour(m.config.Colors)
 	return th

@@ -76,7 +76,7 @@ func newAttachment(outer outerTerminal, vars []string, options ui.Options) *atta
 	// frame a second that is a single tick.
 	a.program = tea.NewProgram(a, tea.WithoutRenderer(), tea.WithFPS(1), tea.WithoutSignalHandler(),
 		tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithEnvironment([]string{}), tea.WithColorProfile(colorprofile.TrueColor))
-	options.Screen = a.painter
+	options.Screen, options.Colors = a.painter, a.painter.Colors
 	// The model calls these two with mu held.
 	options.Suspend = func() {
 		a.ending = proto.Suspended
