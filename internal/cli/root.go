@@ -16,11 +16,14 @@ import (
 // Root builds the tree of commands.
 func Root() *cobra.Command { return rootOf(commands) }
 
-// rootFor leaves out the other commands when a command line starts with the name of one, since
-// every run would pay for building them. It generates no subcommands that the line cannot reach.
+// rootFor leaves out the commands that a command line cannot reach, since every start and every run
+// would pay for building them.
 func rootFor(args []string) *cobra.Command {
+	if len(args) == 0 {
+		return rootOf(nil)
+	}
 	for i, c := range commands {
-		if name, _, _ := strings.Cut(c.use, " "); len(args) > 0 && args[0] == name {
+		if name, _, _ := strings.Cut(c.use, " "); args[0] == name {
 			return rootOf(commands[i : i+1])
 		}
 	}

@@ -42,8 +42,6 @@ func (c *Client) Run(ctx context.Context, request proto.RunRequest, streams Stre
 	defer f.releasePipes()
 	reply, err := persist(ctx, heedful, proto.Submit, &request, func(conn *proto.Conn) (proto.RunReply, error) {
 		defer f.relayOrders(conn)()
-		// The first use of a type sets up its decoder, which is better done while the shell works.
-		_, _ = proto.Decode[proto.RunReply](proto.Frame{Data: []byte("{}")})
 		reply, err := await[proto.RunReply](ctx, conn, func(frame proto.Frame) error {
 			if frame.Kind == proto.KindNote {
 				return f.progress(frame)
