@@ -183,11 +183,14 @@ func parseMod(word string) (Mod, bool) {
 	return 0, false
 }
 
+// withoutSeparators is shared, since making one costs more than parsing all the default keys.
+var withoutSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
+
 func parseCode(text string) (rune, bool) {
 	if code, size := utf8.DecodeRuneInString(text); size == len(text) {
 		return code, code != utf8.RuneError && unicode.IsGraphic(code)
 	}
-	word := strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(text))
+	word := strings.ToLower(withoutSeparators.Replace(text))
 	for _, key := range keyNames {
 		if hasWord(key.names, word) {
 			return key.code, true

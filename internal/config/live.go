@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -116,10 +117,8 @@ func (l *Live) read(force bool) (changed bool) {
 	}
 	l.seen = info
 
-	config := defaultConfig()
-	if err == nil {
-		config, err = parseFirst(l.path, text)
-	}
+	config, mistake := parseFirst(l.path, text) // a file that cannot be read has no text
+	err = cmp.Or(err, mistake)
 	next := reading{written: &config, text: text, err: err}
 	if last != nil {
 		if text == last.text && sameError(err, last.err) {

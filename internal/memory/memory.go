@@ -23,15 +23,27 @@ const (
 	spareThreads = 16
 )
 
+// A pace is how much the heap may grow between collections, in percent as GOGC has it.
+type pace int
+
+const (
+	// starting lasts until the first collection, and puts that off until a first frame has been drawn.
+	starting pace = 200
+	working  pace = 100
+	// quiet leaves it to a limit. With a ratio the runtime would collect every two minutes.
+	quiet pace = -1
+)
+
 var state struct {
 	sync.Mutex
-	watching bool
+	// pace is zero unless the process is watched.
+	pace pace
 	// check is non-nil from a sign of work until the process is found quiet.
 	check *time.Timer
 	// allocated is the total of bytes ever allocated, when last looked at and when last trimmed.
 	allocated, trimmed uint64
-	// offSince is the number of the last collection while the collector is off, else 0.
-	offSince uint64
+	// lastTrim is the number of the last trim's collection, which is no sign of work.
+	lastTrim uint64
 }
 
 // Watch makes this process trim itself whenever it goes quiet. A collection is the sign of work.
@@ -41,7 +53,7 @@ func Watch() {
 		return
 	}
 	state.Lock()
-	state.watching = true
+	setPace(starting, math.MaxInt64)
 	state.Unlock()
 	awaitCollection()
 }
@@ -51,8 +63,8 @@ func awaitCollection() {
 		awaitCollection()
 		state.Lock()
 		defer state.Unlock()
-		if cycles() != state.offSince {
-			enableCollector()
+		if cycles() != state.lastTrim {
+			setPace(working, math.MaxInt64)
 			startCheck()
 		}
 	}, struct{}{})
@@ -74,7 +86,7 @@ func NoteFreed(bytes int) {
 }
 
 func startCheck() {
-	if state.watching && state.check == nil {
+	if state.pace != 0 && state.check == nil {
 		state.allocated = allocated()
 		state.check = time.AfterFunc(quietAfter, trimIfQuiet)
 	}
@@ -88,7 +100,7 @@ func trimIfQuiet() {
 	switch {
 	case busy:
 		state.check.Reset(quietAfter)
-	case !worthwhile && state.offSince != 0:
+	case !worthwhile && state.pace == quiet:
 		state.check = nil
 	default:
 		defer trim()
@@ -103,11 +115,9 @@ func trim() {
 	debug.FreeOSMemory()
 	state.Lock()
 	defer state.Unlock()
-	// The runtime would collect every two minutes. A limit in place of a ratio stops that.
 	inUse := read("/memory/classes/total:bytes") - read("/memory/classes/heap/released:bytes")
-	debug.SetMemoryLimit(int64(inUse + max(headroom, inUse/4)))
-	debug.SetGCPercent(-1)
-	state.offSince, state.trimmed, state.check = cycles(), allocated(), nil
+	setPace(quiet, int64(inUse+max(headroom, inUse/4)))
+	state.lastTrim, state.trimmed, state.check = cycles(), allocated(), nil
 }
 
 // endSpareThreads ends the threads that a burst of system calls left, such as closing hundreds of
@@ -130,11 +140,11 @@ func endSpareThreads() {
 
 func threads() int { return int(read("/sched/threads/total:threads")) }
 
-func enableCollector() {
-	if state.offSince != 0 {
-		state.offSince = 0
-		debug.SetGCPercent(100)
-		debug.SetMemoryLimit(math.MaxInt64)
+func setPace(p pace, limit int64) {
+	debug.SetMemoryLimit(limit)
+	if state.pace != p { // setting it stops every goroutine
+		state.pace = p
+		debug.SetGCPercent(int(p))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func collectorOff() bool {
 	state.Lock()
 	defer state.Unlock()
-	return state.offSince != 0 && state.check == nil
+	return state.pace == quiet && state.check == nil
 }
 
 func TestThreadsLeftByABurstAreEnded(t *testing.T) {

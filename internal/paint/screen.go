@@ -38,11 +38,13 @@ const unknown = -1
 
 // clear erases the terminal and takes nothing about its cursor, pen or margins for granted.
 func (s *screen) clear(size vt.Size) {
+	for _, row := range s.shown { // before a new grid is made, whose untouched pages cost nothing
+		clear(row)
+	}
 	if size != s.size {
 		s.size, s.shown, s.wanted, s.dirty = size, newGrid(size), newGrid(size), make([]bool, size.Rows)
 	}
-	for y, row := range s.shown {
-		clear(row)
+	for y := range s.dirty {
 		s.dirty[y] = true
 	}
 	erase := "\x1b[2J"
