@@ -120,6 +120,7 @@ func (o *runOptions) request(in *invocation) (proto.RunRequest, error) {
 }
 
 func (o *runOptions) run(ctx context.Context, in *invocation) error {
+	go proto.Submit.Prepare() // while the socket is found and reached
 	request, err := o.request(in)
 	if err != nil {
 		return err

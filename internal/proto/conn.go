@@ -44,6 +44,12 @@ func NewServer(socket *net.UnixConn) *Conn {
 	return c
 }
 
+// Prepare sets up the request's encoder, which its first use would otherwise wait for.
+func (op Op[Request, Reply]) Prepare() {
+	var request Request
+	_, _ = json.Marshal(request)
+}
+
 // Ask sends the client's greeting and its request in one write. A file, if there is one, is
 // passed to the server with its flags untouched.
 func (op Op[Request, Reply]) Ask(c *Conn, request Request, file *os.File) error {
