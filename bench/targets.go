@@ -33,7 +33,8 @@ var known = []target{
 	{
 		name: "tmux", versionFlag: "-V", args: []string{"-u", "-S", "$HOME/tmux.sock"}, newTab: []string{"\x02", "c"},
 		files: map[string]string{
-			".tmux.conf": "set -g history-limit $SCROLLBACK\nset -g default-command /bin/sh\nset -g mode-keys vi\n",
+			// Keys that come within a millisecond would count as pasted, and a prefix among them as text.
+			".tmux.conf": "set -g history-limit $SCROLLBACK\nset -g default-command /bin/sh\nset -g mode-keys vi\nset -g assume-paste-time 0\n",
 		},
 		call:     func(command ...string) []string { return []string{"send-keys", strings.Join(command, " "), "Enter"} },
 		popupKey: "bind g display-popup -E -w 120 -h 30 sh popup.sh\n",

@@ -17,7 +17,7 @@ type test struct {
 
 // samples says how often a round repeats the tests that time one short event. A single sample of
 // those can be off by half on a virtual machine.
-var samples = map[string]int{"start": 9, "throughput": 3}
+var samples = map[string]int{"start": 9, "echo": 3, "throughput": 3, "run": 3, "send-keys": 3, "race": 3}
 
 var tests = []test{
 	{"start", nil, coldStart},
