@@ -292,3 +292,30 @@ func TestARunThatNeverStartsHidesNoOutputFromAWait(t *testing.T) {
 		})
 	}
 }
+
+func TestARunBehindAProgramHidesNoneOfItsOutputFromAWait(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"dash", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, shell)
+			terminal := f.open()
+			shows := func(text string) {
+				match, err := terminal.WaitText(f.context(), regexp.MustCompile(text))
+				require.NoError(t, err)
+				assert.Equal(t, text, match)
+			}
+			terminal.Input([]byte("sed s/in/out/\r"))
+			f.inForeground(terminal, "sed")
+			terminal.Input([]byte("in before\r"))
+			shows("out before")
+
+			queued := f.submit(Request{Line: "true", IfBusy: BusyQueue})
+			terminal.Input([]byte("in meanwhile\r"))
+			shows("out meanwhile")
+			shows("out before")
+			terminal.Input([]byte("\x04"))
+			f.await(queued)
+		})
+	}
+}

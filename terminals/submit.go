@@ -10,6 +10,7 @@ import (
 	"berth/internal/proc"
 	"berth/internal/record"
 	"berth/terminals/internal/lifecycle"
+	"berth/terminals/internal/prompt"
 	"berth/terminals/internal/transcript"
 )
 
@@ -159,9 +160,11 @@ func (t *Terminal) enqueue(r *Run) {
 	if r.request.Job == "" {
 		t.follow(r.request.Vars)
 	}
+	// Behind a typed line the run may start late or elsewhere, and that line's output still counts.
+	behindLine := t.prompt.State().Position == prompt.InUse
 	t.queue.Change(func(q *queueState) {
 		t.startIfDormant(r.request.Vars) // a start may have failed since the terminal was handed out
-		if q.empty() {
+		if q.empty() && !behindLine {
 			t.transcript.Begin(transcript.Beginning{Muted: true})
 		}
 		r.arrived = time.Now()
