@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/hinshun/vt10x"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestUIKeysAreDiscoverable(t *testing.T) {
@@ -74,6 +76,17 @@ func TestUISwitcher(t *testing.T) {
 	s.send(prefix + "Onowhere\r")
 	s.matches(`(?s)─ berth ─.*nowhere`)
 	assert.Len(t, sb.ls(), 5)
+}
+
+func TestUISwitcherOffersNoFolderThatIsGone(t *testing.T) {
+	sb, s := uiStart(t)
+	sb.open("--cwd", sb.mkdir("../kept"))
+	sb.open("--cwd", sb.mkdir("../deleted"))
+	sb.ok("close", "t2", "t3")
+	require.NoError(t, os.Remove(sb.home+"/deleted"))
+	s.hides("deleted")
+	s.send(prefix + "s")
+	assert.NotContains(t, s.matches(`(?s)Recent.*~/kept`), "deleted")
 }
 
 func TestUIMachineWideEnvironmentsAreOfferedOnlyOnRequest(t *testing.T) {

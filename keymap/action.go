@@ -112,7 +112,7 @@ var actions = [actionEnd]struct{ name, help, keys string }{
 	CopyOutput:     {"copy-output", "copy last output", "y"},
 	EditScrollback: {"edit-scrollback", "edit scrollback", "e"},
 
-	Switcher:      {"switcher", "switch terminal", "w s"},
+	Switcher:      {"switcher", "switch terminal", "s w"},
 	OpenDirectory: {"open-directory", "open a directory", "O"},
 	Runs:          {"runs", "runs and jobs", "r"},
 	Palette:       {"palette", "command palette", ":"},

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -95,14 +96,23 @@ func (t *switcherTree) nodes() (all []node) {
 		}
 	}
 	for _, dir := range t.workspace.Recent() {
-		dir = remembered(t.projects, dir, func() string { return cmp.Or(project.Find(dir, t.home), dir) })
-		if label := plain.Tilde(dir, t.home); !open[dir] {
+		dir = remembered(t.projects, dir, func() string { return t.projectOf(dir) })
+		if label := plain.Tilde(dir, t.home); dir != "" && !open[dir] {
 			open[dir] = true
 			all = append(all, node{item: directoryItem(dir, label, "Recent")})
 			all[len(all)-1].search = filepath.Base(dir) + " " + label
 		}
 	}
 	return all
+}
+
+// projectOf returns what a recent directory is offered as, or "" if that is gone.
+func (t *switcherTree) projectOf(dir string) string {
+	dir = cmp.Or(project.Find(dir, t.home), dir)
+	if _, err := os.Stat(dir); err != nil {
+		return ""
+	}
+	return dir
 }
 
 func directoryItem(dir, label, group string) item[destination] {
