@@ -83,6 +83,9 @@ func TestAWorkTreesBranchAndSetup(t *testing.T) {
 	sb.refuses(1, "setup_failed", "worktree", "add", "a")
 	sb.write("../may", "")
 	assert.Equal(t, sb.home+"/shop-a", sb.addWorktree("a").Path)
+	missing := sb.berth("worktree", "add", "a", "--", "no-such-agent")
+	assert.Equal(t, 1, missing.code)
+	assert.Regexp(t, `(?s)no program no-such-agent.*work tree stays in ~/shop-a`, missing.stderr)
 
 	assert.Equal(t, sb.home+"/shop-b-c", sb.addWorktree("b/c").Path)
 	assert.Equal(t, sb.home+"/shop-b-c-2", sb.addWorktree("b-c").Path)

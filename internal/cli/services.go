@@ -98,7 +98,11 @@ func changeServices(change func(client.Project, context.Context, []string) (prot
 		p.OnChange = func(s proto.Service) {
 			// What a service was already is no progress.
 			if !in.json && (first[s.Name] || s.State == proto.ServiceStarting) {
-				fmt.Fprintf(os.Stderr, "%5.1fs  %s is %s\n", time.Since(began).Seconds(), s.Name, s.State)
+				verb := "is"
+				if s.State == proto.ServiceFailed {
+					verb = "has"
+				}
+				fmt.Fprintf(os.Stderr, "%5.1fs  %s %s %s\n", time.Since(began).Seconds(), s.Name, verb, s.State)
 			}
 			first[s.Name] = true
 		}

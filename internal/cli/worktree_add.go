@@ -62,9 +62,14 @@ func (a *worktreeAdd) run(ctx context.Context, in *invocation) (err error) {
 	if err != nil {
 		return err
 	}
+	unfinished := func(err error) error {
+		cause := fault.From(err)
+		stays := fmt.Sprintf("The work tree stays in %s. Run the same command to try again.", plain.Printable(tilde(tree.Path)))
+		return cause.WithHint("%s", strings.TrimSpace(cause.Hint+" "+stays))
+	}
 	if tree.NeedsSetUp(ctx) {
 		if err := a.setUp(ctx, settings); err != nil {
-			return fault.From(err).WithHint("The work tree stays in %s. Run the same command to try again.", plain.Printable(tilde(tree.Path)))
+			return unfinished(err)
 		}
 		if err := tree.MarkSetUp(ctx); err != nil {
 			return fault.New(fault.Storage, "%v", err)
@@ -73,6 +78,7 @@ func (a *worktreeAdd) run(ctx context.Context, in *invocation) (err error) {
 	at, err := a.openSession(ctx, in.args[1:])
 	switch {
 	case err != nil:
+		err = unfinished(err)
 	case in.json:
 		err = printJSON(addedReport{tree.Path, tree.Branch, at.Session, at.Terminal})
 	default:
