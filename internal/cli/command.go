@@ -96,6 +96,9 @@ func (c command) build() *cobra.Command {
 		c.subcommands = c.generate()
 	}
 	for _, sub := range c.subcommands {
+		if title := string(sub.group); title != "" && !cmd.ContainsGroup(title) {
+			cmd.AddGroup(&cobra.Group{ID: title, Title: title})
+		}
 		cmd.AddCommand(sub.build())
 	}
 	return cmd

@@ -74,7 +74,7 @@ func actionCommands() (all []command) {
 		c := command{
 			use: strings.TrimSpace(a.Name + " " + a.Arguments()), json: true,
 			short: strings.ToUpper(a.Help[:1]) + a.Help[1:], example: "berth do " + a.Name + " --target t1",
-			define: func(flags *pflag.FlagSet) action { return defineAction(a, flags) },
+			group: group(a.Section + ":"), define: func(flags *pflag.FlagSet) action { return defineAction(a, flags) },
 		}
 		c.long = c.short + "."
 		if a.NeedsClient {

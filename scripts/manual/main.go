@@ -59,7 +59,7 @@ func page(cmd *cobra.Command) string {
 	section("SYNOPSIS", roff(cmd.UseLine()))
 	section("DESCRIPTION", strings.ReplaceAll(roff(cmd.Long), "\\&\n", ".PP\n"))
 
-	var options, commands strings.Builder
+	var options strings.Builder
 	describe := func(flag *pflag.Flag) {
 		if flag.Hidden {
 			return
@@ -74,17 +74,33 @@ func page(cmd *cobra.Command) string {
 	cmd.LocalFlags().VisitAll(describe)
 	cmd.InheritedFlags().VisitAll(describe)
 	section("OPTIONS", options.String())
-	for _, sub := range cmd.Commands() {
-		if sub.IsAvailableCommand() {
-			commands.WriteString(entry(pageName(sub)+"(1)", sub.Short))
-		}
-	}
-	section("COMMANDS", commands.String())
+	section("COMMANDS", subcommands(cmd))
 	if cmd.HasExample() {
 		section("EXAMPLES", ".nf\n"+roff(cmd.Example)+".fi\n")
 	}
 	if cmd.HasParent() {
 		section(`"SEE ALSO"`, roff(pageName(cmd.Parent())+"(1)"))
+	} else {
+		section("FILES", entry("~/.config/berth/config.toml", "The config, unless $BERTH_CONFIG or $XDG_CONFIG_HOME says otherwise.")+
+			entry("~/.local/state/berth", "Tabs, scrollback, runs and jobs, unless $BERTH_STATE or $XDG_STATE_HOME says otherwise.")+
+			entry("berth.toml", "A project's variables, services and tabs."))
+		section(`"SEE ALSO"`, roff("The manual, which begins with docs/tour.md, in /usr/share/doc/berth or in the archive."))
+	}
+	return out.String()
+}
+
+// subcommands lists them in the groups that the help has.
+func subcommands(cmd *cobra.Command) string {
+	var out strings.Builder
+	for _, group := range append([]*cobra.Group{{}}, cmd.Groups()...) {
+		if group.Title != "" {
+			out.WriteString(".SS\n" + roff(strings.TrimSuffix(group.Title, ":")))
+		}
+		for _, sub := range cmd.Commands() {
+			if sub.IsAvailableCommand() && sub.GroupID == group.ID {
+				out.WriteString(entry(pageName(sub)+"(1)", sub.Short))
+			}
+		}
 	}
 	return out.String()
 }

@@ -19,7 +19,9 @@ func TestManShowsTheHelpAsItIsWritten(t *testing.T) {
 	man, folder := testenv.Need(t, "man"), t.TempDir()
 	require.NoError(t, writePages(cli.Root(), folder))
 	for name, texts := range map[string][]string{
-		"berth":         {"berth-run(1)", "--server NAME"},
+		"berth":         {"Run a command and get its result berth-cancel(1)", "berth-run(1)", "--server NAME", "docs/tour.md"},
+		"berth-do":      {"Floats berth-do-float-pane(1)"},
+		"berth-job":     {"berth-job-add(1)"},
 		"berth-run":     {"berth run [flags] (-- CMD [ARG...] | -c LINE)", "-e, --set VAR=VALUE", "berth run -c 'make 2>&1 | tail'"},
 		"berth-job-add": {"--cron", "SEE ALSO berth-job(1)"},
 	} {
