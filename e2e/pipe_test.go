@@ -5,9 +5,11 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // script runs a line of sh in which berth is on the PATH.
@@ -160,4 +162,31 @@ func TestIdleStdinAloneKeepsTheQueue(t *testing.T) {
 	second.waitStderr("r2 is queued")
 	sb.write("go", "")
 	assert.Equal(t, "t1", decode[runJSON](t, second.wait().stdout).Terminal)
+}
+
+// A shell opens the input's FIFO only when the caller has, and a resize or a job's end may come first.
+func TestASignalToAShellThatWaitsForItsCallerDoesNotFailTheRun(t *testing.T) {
+	t.Parallel()
+	forEachShell(t, func(t *testing.T, sb *sandbox) {
+		for _, command := range [][]string{{"--", "sh", "-c", "cat; exit 3"}, {"-c", "cat; sh -c 'exit 3'"}} {
+			sb.ok("run", "--no-wait", "--", "sh", "-c", "until rm go 2>/dev/null; do sleep 0.02; done")
+			cmd := sb.command(append([]string{"run", "--pipe"}, command...)...)
+			cmd.Stdin = strings.NewReader("input")
+			caller := sb.launch(cmd)
+			caller.waitStderr("is queued")
+			caller.signal(syscall.SIGSTOP)
+			sb.write("go", "")
+			sb.eventually("its turn has come", func() bool {
+				runs := sb.runs()
+				return runs[len(runs)-1].State != "queued"
+			})
+			for _, signal := range []syscall.Signal{syscall.SIGWINCH, syscall.SIGCHLD, syscall.SIGWINCH} {
+				require.NoError(t, syscall.Kill(sb.ls()[0].PID, signal))
+			}
+			caller.signal(syscall.SIGCONT)
+			r := caller.wait()
+			assert.Equal(t, "input", r.stdout, command)
+			assert.Equal(t, 3, r.code, command)
+		}
+	})
 }

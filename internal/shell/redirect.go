@@ -15,7 +15,7 @@ type Pipes struct {
 
 // programStderr is the descriptor that the frame of a run makes a program's stderr.
 func (k Kind) programStderr() string {
-	if k == Zsh || k == Fish {
+	if k == Zsh {
 		return "2"
 	}
 	return "9"
@@ -36,4 +36,18 @@ func (r Run) redirections(w *writer, stderr string) string {
 		text += " 7<" + quote(r.Pipes.Stdout) + " 8<" + quote(r.Pipes.Stderr)
 	}
 	return text
+}
+
+// redirectInFish puts a command in a block, so that the message that it is not found is redirected too.
+//
+// While fish waits for the caller to open the input's FIFO, any signal makes it give up with a warning: a
+// resize, say. So it tries again until the block is entered, which uses up the tries that are left.
+func (r Run) redirectInFish(w *writer, command string) string {
+	redirections := r.redirections(w, "2")
+	if redirections == "" {
+		return command
+	}
+	const lastTry = "__berth_tries[100]"
+	return "set -g __berth_tries; while not set -q " + lastTry + "; set -a __berth_tries x; " +
+		"begin; set " + lastTry + " x; " + command + "; end" + redirections + "; end"
 }

@@ -100,10 +100,11 @@ func (r Run) Script(kind Kind) []byte {
 		}
 		program = fill(kind.spellOut(program), "%s", w.words(r.Argv[0], plain.Printable(r.Argv[0])), w.program(argv, r.reservedVars(kind)))
 	}
-	if kind == Fish && r.Pipes != nil {
-		program = "begin; " + program + "; end" // the message that it is not found goes there too
+	if kind == Fish {
+		w.WriteString(fill(script(frame, kind), "@@", r.redirectInFish(w, program), r.redirectInFish(w, "builtin source $__berth_dir/line.fish")))
+	} else {
+		w.WriteString(fill(script(frame, kind), "@@", program+r.redirections(w, kind.programStderr()), r.redirections(w, "2")))
 	}
-	w.WriteString(fill(script(frame, kind), "@@", program+r.redirections(w, kind.programStderr()), r.redirections(w, "2")))
 	return w.unaliased()
 }
 

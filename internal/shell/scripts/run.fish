@@ -12,6 +12,6 @@ else if test $__berth_form = program
     __berth_end $status
 else
     __berth_start
-    builtin source $__berth_dir/line.fish@@
+    @@
     __berth_end $status
 end
