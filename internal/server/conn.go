@@ -101,7 +101,7 @@ func (s *Server) dispatch(ctx context.Context, c *caller) (err error) {
 			err = fault.New(fault.Internal, "the server failed on this request: %v", cause)
 		}
 	}()
-	name, body, err := c.readRequest(ctx)
+	name, body, err := c.readRequest()
 	if err != nil {
 		return err
 	}
@@ -143,8 +143,9 @@ func (s *Server) warnIfUnsaved(c *caller) {
 	}
 }
 
-func (c *caller) readRequest(ctx context.Context) (name string, body []byte, err error) {
-	defer context.AfterFunc(ctx, c.conn.Close)()
+// readRequest goes on while the server stops. A caller that is greeted and then dropped cannot know
+// that nothing was done.
+func (c *caller) readRequest() (name string, body []byte, err error) {
 	_ = c.conn.SetDeadline(time.Now().Add(requestTimeout))
 	// This also fails for a client that gave up while it was queued, whose request is not to be served.
 	if err := c.conn.Greet(proto.Own()); err != nil {
