@@ -66,6 +66,9 @@ func TestTheManualsProjectInTwoWorkTrees(t *testing.T) {
 		require.Zero(t, up.wait().code, up)
 	}
 	assert.Len(t, decode[[]struct{}](t, sb.ok("sessions", "--json")), 2)
+	for _, tree := range trees { // a line is recorded once it has been still, and a crash before that loses it
+		tree.eventually("the probe is in the log", func() bool { return strings.Contains(tree.ok("logs", "api"), "GET /health") })
+	}
 
 	sb.crash()
 	sb.killService("api")
