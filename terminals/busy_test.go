@@ -293,7 +293,7 @@ func TestARunThatNeverStartsHidesNoOutputFromAWait(t *testing.T) {
 	}
 }
 
-func TestARunBehindAProgramHidesNoneOfItsOutputFromAWait(t *testing.T) {
+func TestAWaitSeesWhatAProgramPrintsWhileARunIsBehindIt(t *testing.T) {
 	t.Parallel()
 	for _, shell := range []string{"dash", "bash"} {
 		t.Run(shell, func(t *testing.T) {
@@ -313,7 +313,9 @@ func TestARunBehindAProgramHidesNoneOfItsOutputFromAWait(t *testing.T) {
 			queued := f.submit(Request{Line: "true", IfBusy: BusyQueue})
 			terminal.Input([]byte("in meanwhile\r"))
 			shows("out meanwhile")
-			shows("out before")
+			match, err := terminal.WaitText(f.context(), regexp.MustCompile(`out \w+`))
+			require.NoError(t, err)
+			assert.Equal(t, "out meanwhile", match, "what came before the run was asked for is no match")
 			terminal.Input([]byte("\x04"))
 			f.await(queued)
 		})

@@ -160,12 +160,12 @@ func (t *Terminal) enqueue(r *Run) {
 	if r.request.Job == "" {
 		t.follow(r.request.Vars)
 	}
-	// Behind a typed line the run may start late or elsewhere, and that line's output still counts.
+	// Behind a typed line the run may start late or elsewhere, and what that line goes on to print counts.
 	behindLine := t.prompt.State().Position == prompt.InUse
 	t.queue.Change(func(q *queueState) {
 		t.startIfDormant(r.request.Vars) // a start may have failed since the terminal was handed out
-		if q.empty() && !behindLine {
-			t.transcript.Begin(transcript.Beginning{Muted: true})
+		if q.empty() {
+			t.transcript.Begin(transcript.Beginning{Muted: !behindLine})
 		}
 		r.arrived = time.Now()
 		q.add(r)
