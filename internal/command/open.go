@@ -65,7 +65,7 @@ func (c *Call) spawn(name string, where workspace.Placement) error {
 	}
 	c.result.Terminal, c.result.Made = made.ID(), made
 	if c.shows() || where.Layer != workspace.Tiled {
-		_ = c.Workspace.Focus(c.Client, made.ID()) // a shell that has failed already is reported as that
+		_ = c.Workspace.FocusNew(c.Client, made.ID()) // a shell that has failed already is reported as that
 	}
 	return nil
 }

@@ -122,3 +122,18 @@ func TestTabsThatSwapSessionsLeaveHiddenFloatsAndKeepNamesApart(t *testing.T) {
 	require.NoError(t, soundFloats(w.Workspace))
 	require.Same(t, home, w.panes[hidden].tab.session)
 }
+
+func TestAFloatHiddenBeforeItsMakerGoesThereStaysHidden(t *testing.T) {
+	t.Parallel()
+	w := newBare(t)
+	tab := w.open(placement{})
+	float := w.open(beside(tab, layout.Columns))
+	require.NoError(t, w.FloatPane(float, "notes", layout.Box{}))
+	_, err := w.ToggleFloat(nil, tab, "notes")
+	require.NoError(t, err)
+
+	require.NoError(t, w.FocusNew(nil, float))
+	require.Equal(t, HiddenFloat, w.panes[float].layer)
+	require.NoError(t, w.Focus(nil, float))
+	require.Equal(t, Floating, w.panes[float].layer)
+}

@@ -23,6 +23,16 @@ func (w *Workspace) goTo(c *Client, p *pane) {
 	}
 }
 
+// FocusNew is Focus on a pane that has just been made. A float that was hidden meanwhile stays so.
+func (w *Workspace) FocusNew(c *Client, id terminals.ID) error {
+	return w.edit(id, func(p *pane) error {
+		if p.layer != HiddenFloat {
+			w.goTo(c, p)
+		}
+		return nil
+	})
+}
+
 // ShowRun is Focus on the terminal that a run starts in. A run that finds a person's program in its
 // terminal moves to a fresh one, so the focus waits for that and never enters the program.
 func (w *Workspace) ShowRun(c *Client, run *terminals.Run) {
