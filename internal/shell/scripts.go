@@ -8,13 +8,15 @@ import (
 //go:embed scripts
 var scripts embed.FS
 
-// script returns one of the embedded files as a shell of that kind is to read it.
+// script returns one of the embedded files as a shell of that kind is to read it. <ESC> and <BEL>
+// stand for those bytes, which a POSIX sh could make only by starting a subshell.
 func script(name string, kind Kind) string {
 	data, err := scripts.ReadFile("scripts/" + name)
 	if err != nil {
 		panic(err) // the names are this package's own
 	}
-	return kind.spellOut(string(data))
+	code := strings.ReplaceAll(string(data), "<ESC>", "\x1b")
+	return kind.spellOut(strings.ReplaceAll(code, "<BEL>", "\a"))
 }
 
 // builtins are the commands that the scripts may write with a backslash, between spaces.
@@ -34,6 +36,7 @@ func (k Kind) spellOut(code string) string {
 		own = `\builtin `
 	}
 	var b strings.Builder
+	b.Grow(len(code) + strings.Count(code, `\`)*len(own))
 	for {
 		before, after, found := strings.Cut(code, `\`)
 		b.WriteString(before)

@@ -95,23 +95,25 @@ __berth_ended() {
 __berth_prompts() { __berth_marks || __berth_mark 'prompt;early'; }
 
 __berth_marks() {
-	__berth_marked PS2 '' "${__berth_open}more$__berth_close"
-	__berth_marked PS1 "${__berth_open}done;\$?$__berth_close${__berth_open}before$__berth_close" "${__berth_open}prompt$__berth_close"
+	case ${PS1-} in *__berth_nonce*) case ${PS2-} in *__berth_nonce*) \return 0 ;; esac ;; esac
+	\set -- "$(\export -p)"
+	__berth_marked PS2 '' "${__berth_open}more$__berth_close" "$1"
+	__berth_marked PS1 "${__berth_open}done;\$?$__berth_close${__berth_open}before$__berth_close" "${__berth_open}prompt$__berth_close" "$1"
 }
 
-# __berth_marked NAME BEFORE AFTER puts marks around a prompt. An exported one is exported only for a
-# run, without them. dash cannot take an export back, but the marks name the nonce without holding it,
-# so an inherited or printed prompt makes none.
+# __berth_marked NAME BEFORE AFTER EXPORTS puts marks around a prompt. An exported one is exported only
+# for a run, without them. dash cannot take an export back, but the marks name the nonce without holding
+# it, so an inherited or printed prompt makes none.
 __berth_marked() {
 	\eval "__berth_now=\${$1-}"
 	case $__berth_now in *__berth_nonce*) \return 0 ;; esac
-	case $(\export -p) in *"export $1="* | *" -x $1="*) \eval "__berth_exported_$1=\$__berth_now" ;; esac
+	case $4 in *"export $1="* | *" -x $1="*) \eval "__berth_exported_$1=\$__berth_now" ;; esac
 	\unset "$1" 2>/dev/null || \return 1
 	\eval "$1=\$2\$__berth_now\$3"
 }
 
-__berth_open='${__berth_nonce:+'$(\printf '\033')']7433;$__berth_nonce;'
-__berth_close=$(\printf '\007')'}'
+__berth_open='${__berth_nonce:+<ESC>]7433;$__berth_nonce;'
+__berth_close='<BEL>}'
 __berth_kind=sh
 if \[ -n "${BASH_VERSION-}" ]; then
 	__berth_open='\['$__berth_open __berth_close=$__berth_close'\]'

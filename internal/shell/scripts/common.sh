@@ -298,7 +298,7 @@ case ${BASH_VERSION-} in [234].*)
 	;;
 esac
 
-__berth_stty=$(\unalias stty 2>/dev/null; \unset -f stty 2>/dev/null; \command -v stty) || __berth_stty=stty
+if __berth_find stty stty 2>/dev/null; then __berth_stty=$__berth_found; else __berth_stty=stty; fi
 __berth_run=$__berth_dir/run
 __berth_home=${HOME:-/.}
 __berth_forget_launch
