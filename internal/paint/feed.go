@@ -27,6 +27,7 @@ type feed struct {
 	// frames is how many the program had finished when the copy was made.
 	frames uint64
 
+	// rows leave out the blanks at their ends. Their capacity is the screen's width.
 	rows     [][]vt.Cell
 	versions []uint64
 	changed  []bool // rows that the last pull brought
@@ -64,7 +65,8 @@ func (f *feed) pull(now time.Time) (ok bool) {
 }
 
 func (f *feed) copy(screen vt.Emulator, modes vt.Modes) {
-	if size := screen.Size(); !hasSize(f.rows, size) {
+	size := screen.Size()
+	if !hasSize(f.rows, size) {
 		if f.rows, f.spare = f.spare, nil; !hasSize(f.rows, size) {
 			f.rows = newGrid(size)
 		}
@@ -79,7 +81,11 @@ func (f *feed) copy(screen vt.Emulator, modes vt.Modes) {
 		if f.changed[y] = version != f.versions[y]; !f.changed[y] {
 			continue
 		}
-		f.versions[y] = version
+		row = row[:size.Cols]
+		if !modes.ReverseVideo {
+			row = row[:screen.RowWidth(y)]
+		}
+		f.rows[y], f.versions[y] = row, version
 		screen.ReadRow(y, row)
 		if modes.ReverseVideo {
 			for x := range row {
@@ -98,7 +104,7 @@ func (f *feed) due(now time.Time) time.Time {
 }
 
 func hasSize(rows [][]vt.Cell, size vt.Size) bool {
-	return len(rows) == size.Rows && len(rows[0]) == size.Cols
+	return len(rows) == size.Rows && cap(rows[0]) == size.Cols
 }
 
 func newGrid(size vt.Size) [][]vt.Cell {

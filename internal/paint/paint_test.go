@@ -43,7 +43,7 @@ func TestReplayedFramesEqualTheScene(t *testing.T) {
 	rich := append([]string{
 		"漢字", "⚙️", "👩‍🔬", "e\u0301", "🇳🇴", "\x1b[1m", "\x1b[2m", "\x1b[22m", "\x1b[3;9;53m", "\x1b[7m", "\x1b[5;8m", "\x1b[97;101m",
 		"\x1b[4:3m", "\x1b[58;2;1;2;3m", "\x1b[58;5;9m", "\x1b[48;2;9;8;7m", "\x1b[3 q", "\x1b[?5h", "\x1b[?5l",
-		"\x1b]8;id=1;http://a.example\x1b\\", "\x1b]8;;\x1b\\", "\x1b]8;;\x1b\\",
+		"\x1b]8;id=1;http://a.example\x1b\\", "\x1b]8;;\x1b\\", "\x1b]8;;\x1b\\", "\x1b]11;#102030\a", "\x1b]111\a", "\x1b]111\a",
 	}, common...)
 	for seed := range uint64(90) {
 		kind, words := vt.Native, rich
@@ -410,7 +410,7 @@ func BenchmarkFrame(b *testing.B) {
 			painter.Show(wholeScreen(source))
 			defer painter.Close()
 			for i := 0; b.Loop(); i++ {
-				painter.stage.feeds[source].pace = pace{}
+				painter.stage.feedOf(source).pace = pace{}
 				source.print(output(i))
 			}
 		})

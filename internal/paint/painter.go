@@ -144,7 +144,7 @@ func (p *Painter) change(apply func()) {
 func (p *Painter) damage(source Source) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	f := p.stage.feeds[source]
+	f := p.stage.feedOf(source)
 	if f == nil {
 		return
 	}
@@ -173,7 +173,7 @@ const maxKeptFrame = 1 << 20
 
 // paint writes a frame if anything that is due has changed.
 func (p *Painter) paint(now time.Time) {
-	if p.writing || p.closed || p.stage.feeds == nil {
+	if p.writing || p.closed || p.stage.planes == nil {
 		return
 	}
 	s := &p.screen
@@ -212,7 +212,7 @@ func (p *Painter) paint(now time.Time) {
 		s.sendAndResetPen(p.modes.appendChange(nil, modes))
 		p.modes = modes
 	}
-	rows := s.update(p.stage.composeRow)
+	rows := s.update(&p.stage)
 	p.awaitArt(now)
 	if p.probe {
 		p.probe = false

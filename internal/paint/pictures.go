@@ -81,7 +81,10 @@ func (s *screen) planPictures() {
 	p, concerned := &s.pictures, false
 	p.due, p.missing, p.awaited, p.late = p.due[:0], nil, nil, p.late[:0]
 	for y, dirty := range s.dirty {
-		concerned = concerned || dirty && (hasTiles(s.wanted[y]) || len(p.arts) > 0 && hasTiles(s.shown[y]))
+		if dirty && !concerned {
+			want, have := s.rows(y)
+			concerned = hasTiles(want) || len(p.arts) > 0 && hasTiles(have)
+		}
 	}
 	if !concerned {
 		return

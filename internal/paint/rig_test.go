@@ -89,12 +89,24 @@ func (o *outer) take() string {
 	return sent
 }
 
+// wholeRows is a source whose rows are read to their ends, whatever it says of their widths.
+type wholeRows struct{ Source }
+
+func (s wholeRows) View(look func(vt.Emulator)) {
+	s.Source.View(func(screen vt.Emulator) { look(fullWidth{screen}) })
+}
+
+type fullWidth struct{ vt.Emulator }
+
+func (e fullWidth) RowWidth(int) int { return e.Size().Cols }
+
 // compose returns the cells that a scene shows on a terminal of the given size.
 func compose(scene Scene, size vt.Size) [][]vt.Cell {
 	var s stage
 	s.set(scene, true)
 	grid := newGrid(size)
 	for _, f := range s.feeds {
+		f.source = wholeRows{f.source}
 		f.pull(time.Now())
 		s.follow(f, nil)
 	}

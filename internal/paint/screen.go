@@ -16,6 +16,9 @@ type screen struct {
 	out      []byte
 
 	shown, wanted [][]vt.Cell
+	// widths holds for each row a column from which on it is blank in both. Most of a screen is, and
+	// is then never touched.
+	widths []int
 	// dirty marks the rows in which wanted may differ from shown.
 	dirty    []bool
 	scroller scroller
@@ -38,13 +41,12 @@ const unknown = -1
 
 // clear erases the terminal and takes nothing about its cursor, pen or margins for granted.
 func (s *screen) clear(size vt.Size) {
-	for _, row := range s.shown { // before a new grid is made, whose untouched pages cost nothing
-		clear(row)
-	}
 	if size != s.size {
-		s.size, s.shown, s.wanted, s.dirty = size, newGrid(size), newGrid(size), make([]bool, size.Rows)
+		s.size, s.shown, s.wanted = size, newGrid(size), newGrid(size)
+		s.widths, s.dirty = make([]int, size.Rows), make([]bool, size.Rows)
 	}
-	for y := range s.dirty {
+	for y, width := range s.widths {
+		clear(s.shown[y][:width])
 		s.dirty[y] = true
 	}
 	erase := "\x1b[2J"
@@ -66,25 +68,34 @@ func (s *screen) sendAndResetPen(sequences []byte) {
 // depends reports whether any cell was painted otherwise with the features as they were before.
 func (s *screen) depends(before Features) bool {
 	then := screen{features: before}
-	return slices.ContainsFunc(s.shown, func(row []vt.Cell) bool {
-		return slices.ContainsFunc(row, func(c vt.Cell) bool { return then.reduce(c.Style) != s.reduce(c.Style) })
-	})
+	for y, width := range s.widths {
+		if slices.ContainsFunc(s.shown[y][:width], func(c vt.Cell) bool { return then.reduce(c.Style) != s.reduce(c.Style) }) {
+			return true
+		}
+	}
+	return false
 }
 
-// update makes the dirty rows what compose says, and returns how many had to change.
-func (s *screen) update(compose func(y int, dst []vt.Cell)) (changed int) {
+// rows returns row y as it is wanted and as it is shown, up to its width.
+func (s *screen) rows(y int) (want, have []vt.Cell) {
+	return s.wanted[y][:s.widths[y]], s.shown[y][:s.widths[y]]
+}
+
+// update makes the dirty rows what the stage has there, and returns how many had to change.
+func (s *screen) update(stage *stage) (changed int) {
 	for _, y := range s.pictures.late {
 		s.dirty[y] = true
 	}
 	for y, dirty := range s.dirty {
 		if dirty {
-			compose(y, s.wanted[y])
+			s.widths[y] = max(s.widths[y], min(stage.rowWidth(y), s.size.Cols))
+			stage.composeRow(y, s.wanted[y][:s.widths[y]])
 		}
 	}
 	s.planPictures()
 	for y, dirty := range s.dirty {
 		if dirty {
-			if s.dirty[y] = !slices.Equal(s.wanted[y], s.shown[y]); s.dirty[y] {
+			if s.dirty[y] = !slices.Equal(s.rows(y)); s.dirty[y] {
 				changed++
 			}
 		}
@@ -100,6 +111,7 @@ func (s *screen) update(compose func(y int, dst []vt.Cell)) (changed int) {
 	for y, dirty := range s.dirty {
 		if dirty || spill > 0 {
 			spill = s.updateRow(y, spill)
+			s.widths[y] = min(s.widths[y], stage.rowWidth(y))
 		}
 	}
 	clear(s.dirty)
@@ -115,7 +127,7 @@ const eraseCost = 10
 // shown says. It returns the same for the next row.
 func (s *screen) updateRow(y, overrun int) (spill int) {
 	want, have := s.wanted[y], s.shown[y]
-	end := len(want)
+	end := s.widths[y]
 	var overdrawn []int // the columns in which a picture that stays is drawn over
 	for end > 0 && want[end-1] == have[end-1] {
 		end--

@@ -26,7 +26,7 @@ type summary struct {
 // with returns the summary extended by the cells of a row from one column up to another.
 func (s summary) with(row []vt.Cell, from, to int) summary {
 	const prime = 1099511628211
-	for x := from; x < to; x++ {
+	for x := from; x < min(to, len(row)); x++ {
 		cell := &row[x]
 		if cell.Text == "" && cell.Style.Bg == 0 {
 			continue
@@ -64,14 +64,15 @@ func (s *screen) scroll() {
 	}
 	sc := &s.scroller
 	sc.shown, sc.wanted, sc.rest = sc.shown[:0], sc.wanted[:0], sc.rest[:0]
-	for y, row := range s.shown {
-		sum := summary{}.with(row, left, right)
+	for y, dirty := range s.dirty {
+		want, have := s.rows(y)
+		sum := summary{}.with(have, left, right)
 		sc.shown = append(sc.shown, sum)
-		if s.dirty[y] {
-			sum = summary{}.with(s.wanted[y], left, right)
+		if dirty {
+			sum = summary{}.with(want, left, right)
 		}
 		sc.wanted = append(sc.wanted, sum)
-		sc.rest = append(sc.rest, summary{}.with(row, 0, left).with(row, right, len(row)))
+		sc.rest = append(sc.rest, summary{}.with(have, 0, left).with(have, right, len(have)))
 	}
 	by := sc.distance()
 	if by == 0 {
@@ -208,8 +209,9 @@ func (s *screen) apply(m shift) {
 		s.x, s.y = 0, 0
 	}
 	m.move(s.shown)
+	widest := slices.Max(s.widths[m.top : m.bottom+1])
 	for y := m.top; y <= m.bottom; y++ {
-		s.dirty[y] = true
+		s.dirty[y], s.widths[y] = true, widest
 	}
 }
 

@@ -1,12 +1,16 @@
 package paint
 
-import "berth/internal/vt"
+import (
+	"cmp"
+
+	"berth/internal/vt"
+)
 
 // stage is a scene made ready to paint.
 type stage struct {
 	scene  Scene
 	planes []plane
-	feeds  map[Source]*feed
+	feeds  []*feed
 	texts  map[string][][]vt.Cell
 }
 
@@ -22,19 +26,16 @@ type plane struct {
 // set changes the scene, keeping the feeds and parsed texts that it shares with the last one.
 func (s *stage) set(scene Scene, colors bool) {
 	old := *s
-	*s = stage{scene: scene, feeds: map[Source]*feed{}, texts: make(map[string][][]vt.Cell, len(scene.Layers))}
+	*s = stage{scene: scene, texts: make(map[string][][]vt.Cell, len(scene.Layers))}
 	s.planes = make([]plane, 0, len(scene.Layers))
 	for _, layer := range scene.Layers {
 		p := plane{Rect: layer.Rect, rows: layer.Cells}
 		switch {
 		case layer.Live != nil:
-			if p.feed = s.feeds[layer.Live]; p.feed == nil {
-				p.feed = old.feeds[layer.Live]
+			if p.feed = s.feedOf(layer.Live); p.feed == nil {
+				p.feed = cmp.Or(old.feedOf(layer.Live), &feed{source: layer.Live, stale: true})
+				s.feeds = append(s.feeds, p.feed)
 			}
-			if p.feed == nil {
-				p.feed = &feed{source: layer.Live, stale: true}
-			}
-			s.feeds[layer.Live] = p.feed
 			p.follow()
 		case layer.Text != "":
 			if p.rows = old.texts[layer.Text]; p.rows == nil {
@@ -46,10 +47,20 @@ func (s *stage) set(scene Scene, colors bool) {
 	}
 	// A new feed takes over the rows of one that has left its place, or each switch of tabs would allocate a screen.
 	for i, p := range s.planes[:min(len(s.planes), len(old.planes))] {
-		if was := old.planes[i].feed; p.feed != nil && p.feed.rows == nil && was != nil && s.feeds[was.source] == nil {
+		if was := old.planes[i].feed; p.feed != nil && p.feed.rows == nil && was != nil && s.feedOf(was.source) == nil {
 			p.feed.spare, was.rows = was.rows, nil
 		}
 	}
+}
+
+// feedOf returns nil for a source that is not in the scene.
+func (s *stage) feedOf(source Source) *feed {
+	for _, f := range s.feeds {
+		if f.source == source {
+			return f
+		}
+	}
+	return nil
 }
 
 // markDifferences marks the outer terminal's rows on which two stacks of planes may differ.
@@ -95,7 +106,17 @@ func (p *plane) follow() bool {
 	return top != p.top || height != len(p.rows)
 }
 
-// composeRow lays the planes over one another. Cells that look alike come out equal.
+// rowWidth returns a column from which on no plane has anything in row y.
+func (s *stage) rowWidth(y int) (width int) {
+	for _, p := range s.planes {
+		if i := y - p.Y + p.top; y >= p.Y && y < p.Y+p.H && i < len(p.rows) && len(p.rows[i]) > 0 {
+			width = max(width, p.X+min(p.W, len(p.rows[i])))
+		}
+	}
+	return width
+}
+
+// composeRow lays the planes over one another, as far as dst goes. Cells that look alike come out equal.
 func (s *stage) composeRow(y int, dst []vt.Cell) {
 	clear(dst)
 	for _, p := range s.planes {
@@ -164,7 +185,7 @@ func (r Rect) contains(x, y int) bool { return x >= r.X && x < r.X+r.W && y >= r
 
 // modes returns those of the focused screen.
 func (s *stage) modes() vt.Modes {
-	if f := s.feeds[s.scene.Focus]; f != nil {
+	if f := s.feedOf(s.scene.Focus); f != nil {
 		return f.modes
 	}
 	return vt.Modes{}

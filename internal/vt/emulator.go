@@ -48,6 +48,8 @@ type Emulator interface {
 	// RowVersion changes whenever what row y shows does. It is never 0, is unique across
 	// emulators, and moves with the row when the screen scrolls.
 	RowVersion(y int) uint64
+	// RowWidth returns a column from which on row y has only zero cells.
+	RowWidth(y int) int
 	// ReadRow fills all of dst with row y, cut or padded with blanks, and reports whether the
 	// row's text goes on in the next.
 	ReadRow(y int, dst []Cell) (wrapped bool)

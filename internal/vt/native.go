@@ -163,6 +163,13 @@ func (e *native) Inspect() Details {
 
 func (e *native) RowVersion(y int) uint64 { return e.rows[y].currentVersion() }
 
+func (e *native) RowWidth(y int) int {
+	if e.colors != nil { // blanks take those too
+		return e.size.Cols
+	}
+	return e.rows[y].used
+}
+
 func (e *native) ReadRow(y int, dst []Cell) (wrapped bool) {
 	e.rows[y].read(dst)
 	e.colors.apply(dst)

@@ -201,6 +201,8 @@ func (e *vt10xEmulator) RowVersion(y int) uint64 {
 	return seen.version
 }
 
+func (e *vt10xEmulator) RowWidth(int) int { return e.Size().Cols }
+
 func (e *vt10xEmulator) ReadRow(y int, dst []Cell) (wrapped bool) {
 	r := e.row(y)
 	r.read(dst)
