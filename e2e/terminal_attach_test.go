@@ -292,3 +292,34 @@ func TestMemoryLevelsOffAfterAnEndlessLineAndManyAttaches(t *testing.T) {
 	s.send("stty size\r")
 	s.shows("23 80")
 }
+
+func TestAnAttachedClientSleepsThroughKeysAndTheirEchoes(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("counts wake-ups in /proc")
+	}
+	const keys = 60
+	_, s := uiStart(t)
+	wakeUps := func() (total int) {
+		files, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", s.cmd.Process.Pid))
+		require.NotEmpty(t, files)
+		for _, file := range files {
+			status, _ := os.ReadFile(file)
+			_, count, _ := strings.Cut(string(status), "\nvoluntary_ctxt_switches:")
+			var n int
+			_, _ = fmt.Sscan(count, &n)
+			total += n
+		}
+		return total
+	}
+	// The runtime has wake-ups of its own at first, so a line is typed until one comes without them.
+	s.sb.eventually("a line that is typed with next to no wake-up", func() bool {
+		before := wakeUps()
+		for typed := range keys {
+			s.send("x")
+			s.shows(strings.Repeat("x", typed+1))
+		}
+		s.send("\x15")
+		s.hides("xx")
+		return wakeUps()-before < keys/4
+	})
+}

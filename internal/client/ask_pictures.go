@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"os"
 	"syscall"
 	"time"
 
@@ -34,10 +35,18 @@ func PictureProtocol(ctx context.Context) (picture.Protocol, error) {
 		return 0, ErrCannotAsk
 	}
 	defer func() { _ = term.Restore(syscall.Stdin, cooked) }() // it fails only for a terminal that is gone
-	defer context.AfterFunc(ctx, func() { _ = outer.file.Close() })()
+	var protocol picture.Protocol
+	err = outer.withFile(func(file *os.File) (err error) {
+		defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+		protocol, err = askForPictures(outer.features, file)
+		return err
+	})
+	return protocol, errors.Join(err, ctx.Err())
+}
 
-	reader := input.NewReader(ttyio.New(outer.file), func() time.Duration { return time.Second })
-	protocol, err := paint.AskForPictures(outer.features, outer.file, func(yield func(string) bool) {
+func askForPictures(features paint.Features, file *os.File) (picture.Protocol, error) {
+	reader := input.NewReader(ttyio.New(file), func() time.Duration { return time.Second })
+	return paint.AskForPictures(features, file, func(yield func(string) bool) {
 		for reader.Expect(); reader.Expecting(); {
 			events, err := reader.Read()
 			if err != nil {
@@ -50,5 +59,4 @@ func PictureProtocol(ctx context.Context) (picture.Protocol, error) {
 			}
 		}
 	})
-	return protocol, errors.Join(err, ctx.Err())
 }

@@ -91,7 +91,11 @@ func (a *attachment) stay(ctx context.Context) (proto.AttachReply, error) {
 	for drops := 0; drops < maxDrops; drops++ {
 		op := proto.Attach
 		op.Starts = a.request.Open
-		conn, err := begin(ctx, a.client, op, a.request, outer.file)
+		var conn *proto.Conn
+		err := outer.withFile(func(file *os.File) (err error) {
+			conn, err = begin(ctx, a.client, op, a.request, file)
+			return err
+		})
 		if a.request.Resume && fault.Is(err, fault.NoServer) {
 			break
 		}

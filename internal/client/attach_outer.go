@@ -21,10 +21,10 @@ const restoreTimeout = time.Second
 
 // outerTerminal is the terminal that this process runs in.
 type outerTerminal struct {
-	// file does not block. It is what the server gets.
-	file     *os.File
+	// fd does not block. It is what the server gets.
+	fd       int
 	features paint.Features
-	// unblocked is set if file shares its flags with stdin, which did block.
+	// unblocked is set if fd shares its flags with stdin, which did block.
 	unblocked bool
 
 	mu sync.Mutex
@@ -41,17 +41,36 @@ func openOuter() (*outerTerminal, error) {
 	// Opened anew, the terminal has flags of its own, so the shell's stay as they are even if this
 	// process is killed. After su that is not allowed.
 	var err error
-	if o.file, err = os.OpenFile(stdinPath(), os.O_RDWR|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0); err == nil {
+	if o.fd, err = unix.Open(stdinPath(), unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
 		return o, nil
 	}
-	fd, err := unix.FcntlInt(uintptr(syscall.Stdin), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the terminal: %w", err)
+	if o.fd, err = duplicate(syscall.Stdin); err != nil {
+		return nil, err
 	}
-	flags, _ := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0) // neither call fails on an open descriptor
-	_ = syscall.SetNonblock(fd, true)
-	o.file, o.unblocked = os.NewFile(uintptr(fd), "terminal"), flags&unix.O_NONBLOCK == 0
+	flags, _ := unix.FcntlInt(uintptr(o.fd), unix.F_GETFL, 0) // neither call fails on an open descriptor
+	_ = syscall.SetNonblock(o.fd, true)
+	o.unblocked = flags&unix.O_NONBLOCK == 0
 	return o, nil
+}
+
+func duplicate(fd int) (int, error) {
+	fd, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return 0, fmt.Errorf("cannot open the terminal: %w", err)
+	}
+	return fd, nil
+}
+
+// withFile gives use the terminal as a File. None is kept, since Go's poller watches a File, and would
+// wake this process at every key and every frame.
+func (o *outerTerminal) withFile(use func(*os.File) error) error {
+	fd, err := duplicate(o.fd)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), "terminal")
+	defer file.Close()
+	return use(file)
 }
 
 // stdinPath returns a path at which the terminal can be opened again.
@@ -81,8 +100,10 @@ func (o *outerTerminal) prepare() (err error) {
 		}
 		sequences = o.features.Enter()
 	}
-	_, err = o.file.WriteString(sequences)
-	return err
+	return o.withFile(func(file *os.File) error {
+		_, err := file.WriteString(sequences)
+		return err
+	})
 }
 
 // keepRaw puts the terminal in raw mode again, if it should be.
@@ -97,11 +118,14 @@ func (o *outerTerminal) keepRaw() {
 // restore undoes everything. The errors that it ignores all mean that the terminal is gone.
 func (o *outerTerminal) restore(ctx context.Context) {
 	if o.cooked != nil {
-		defer context.AfterFunc(ctx, func() { _ = o.file.SetWriteDeadline(time.Now().Add(restoreTimeout)) })()
-		_, _ = o.file.WriteString(o.features.Leave())
+		_ = o.withFile(func(file *os.File) error {
+			defer context.AfterFunc(ctx, func() { _ = file.SetWriteDeadline(time.Now().Add(restoreTimeout)) })()
+			_, err := file.WriteString(o.features.Leave())
+			return err
+		})
 		_ = term.Restore(syscall.Stdin, o.cooked)
 	}
-	_ = o.file.Close()
+	_ = unix.Close(o.fd)
 	if o.unblocked {
 		_ = syscall.SetNonblock(syscall.Stdin, false)
 	}
