@@ -86,9 +86,9 @@ func (m *Map) Unbind(table Table, key Key) {
 
 // Lookup returns what the key does.
 func (m *Map) Lookup(table Table, key Key) (Binding, bool) {
-	for _, binding := range m.bindings {
-		if binding.Table == table && binding.Key == key {
-			return binding, true
+	for i := range m.bindings { // every key comes by here, and a Binding is large
+		if binding := &m.bindings[i]; binding.Table == table && binding.Key == key {
+			return *binding, true
 		}
 	}
 	if table == Prefixed && key == m.prefix {

@@ -40,9 +40,13 @@ func (t *Terminal) read(sh process.Shell) {
 
 // consume puts a read of the pty on the screen and into the active run, whose stream it returns.
 func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
-	defer r.screen.Repaint()
 	for len(p) > 0 {
 		output, mark, rest := scanner.Next(p)
+		if len(output) > 0 && mark.Kind == shell.NoMark && len(rest) == 0 {
+			d := r.draw(output)
+			r.screen.Repaint() // an echo does not wait for the rest
+			return r.takeIn(d)
+		}
 		if len(output) > 0 {
 			stream = r.show(output)
 		}
@@ -52,16 +56,33 @@ func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 		}
 		p = rest
 	}
+	r.screen.Repaint()
 	return stream
 }
 
 // show takes in output that has no mark, and returns the stream that it went to.
-func (t *Terminal) show(output []byte) (stream *Stream) {
-	a, p := t.queue.Get().active(), t.prompt.State()
-	if a != nil && p.Kind == shell.Zsh {
+func (t *Terminal) show(output []byte) *Stream { return t.takeIn(t.draw(output)) }
+
+// drawn is output that only the screen has had so far, with what the screen made of it.
+type drawn struct {
+	// attempt was the active one, if any.
+	attempt         *attempt
+	output, replies []byte
+	signals         []vt.Event
+}
+
+func (t *Terminal) draw(output []byte) drawn {
+	a := t.queue.Get().active()
+	if a != nil && t.prompt.State().Kind == shell.Zsh {
 		output = shell.WithoutJobNote(output)
 	}
 	replies, signals := t.screen.Write(output)
+	return drawn{attempt: a, output: output, replies: replies, signals: signals}
+}
+
+// takeIn gives drawn output to all that follow it, and returns the stream that it went to.
+func (t *Terminal) takeIn(d drawn) (stream *Stream) {
+	a, output, replies := d.attempt, d.output, d.replies
 	t.transcript.Add(output)
 	for _, tap := range t.manager.taps.Get() {
 		(*tap)(t.id, output)
@@ -74,12 +95,12 @@ func (t *Terminal) show(output []byte) (stream *Stream) {
 		t.reply(replies)
 	}
 	// A prompt that comes back is not news.
-	if running || p.Position == prompt.InUse || !t.runnable() {
+	if p := t.prompt.State(); running || p.Position == prompt.InUse || !t.runnable() {
 		if t.notePace(); !t.screen.Watched() && !t.usage.Change(func(u *usage) { u.unseen = true }).unseen {
 			t.emit(Event{Kind: Output})
 		}
 	}
-	for _, signal := range signals {
+	for _, signal := range d.signals {
 		switch signal.Kind {
 		case vt.TitleChanged:
 			t.emit(Event{Kind: Changed, Screen: signal})

@@ -40,6 +40,8 @@ type decoder struct {
 	queries conversation
 	// pasting is set between the marks of a paste; begun, once its first piece is out.
 	pasting, begun bool
+	// single holds the meanings of the single bytes seen so far.
+	single [256]Event
 }
 
 // Expect notes that queries are on their way, the last of them for the device attributes.
@@ -92,7 +94,18 @@ func (d *decoder) next(events []Event, p []byte) ([]Event, int) {
 	case string(p[:n]) == pasteEnd: // of a paste that was given up on
 		return events, n
 	}
-	return append(events, decode(p[:n])), n
+	return append(events, d.decode(p[:n])), n
+}
+
+// decode remembers the meaning of each single byte, which is most of what is typed.
+func (d *decoder) decode(p []byte) Event {
+	if len(p) > 1 {
+		return decode(p)
+	}
+	if d.single[p[0]] == nil {
+		d.single[p[0]] = decode(p)
+	}
+	return d.single[p[0]]
 }
 
 func (d *decoder) reply(raw string) Reply {
