@@ -78,11 +78,10 @@ func (t *Terminal) launch(ctx context.Context) error {
 	if t.runnable() {
 		env = t.asNested(env, vars)
 		files := machine.NewLocal(t.privateDir(), nil)
-		for name, data := range startup.Files(t.program.kind) {
-			if err := files.WriteFile(name, data); err != nil {
-				return fault.New(fault.Storage, "cannot write the shell's private files: %v", err)
-			}
+		if err := files.WriteStartupFiles(startup.Files(t.program.kind)); err != nil {
+			return fault.New(fault.Storage, "cannot write the shell's private files: %v", err)
 		}
+		defer files.ReserveRoom() // while the shell starts
 	} else {
 		env = activation.Apply(env)
 	}

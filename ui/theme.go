@@ -39,8 +39,9 @@ const (
 
 // theme is a style for each ink on each surface. They do not change once it has been picked.
 type theme struct {
-	looks  [surfaces][inks]lipgloss.Style
-	styles [surfaces][inks]brush
+	looks [surfaces][inks]lipgloss.Style
+	// brushes are those of the looks that have been used.
+	brushes [surfaces][inks]*brush
 	// colourless is set under NO_COLOR.
 	colourless bool
 	// formatStyles are those that the bar's formats have asked for.
@@ -48,7 +49,14 @@ type theme struct {
 }
 
 func (th *theme) set(on surface, role ink, style lipgloss.Style) {
-	th.looks[on][role], th.styles[on][role] = style, brushOf(style)
+	th.looks[on][role], th.brushes[on][role] = style, nil
+}
+
+func (th *theme) brush(on surface, role ink) brush {
+	if th.brushes[on][role] == nil {
+		th.brushes[on][role] = new(brushOf(th.looks[on][role]))
+	}
+	return *th.brushes[on][role]
 }
 
 // brush is the sequences that a Lip Gloss style puts around text, worked out once.
@@ -146,9 +154,10 @@ func (th *theme) render(on surface, l line) string {
 	var out strings.Builder
 	for _, s := range l {
 		if s.text != "" {
-			out.WriteString(th.styles[on][s.ink].open)
+			b := th.brush(on, s.ink)
+			out.WriteString(b.open)
 			out.WriteString(s.text)
-			out.WriteString(th.styles[on][s.ink].close)
+			out.WriteString(b.close)
 		}
 	}
 	return out.String()

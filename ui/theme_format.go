@@ -75,7 +75,7 @@ func (th *theme) brushFor(on surface, look barformat.Look) brush {
 		on, look.Bg = surface(i), barformat.Paint{}
 	}
 	if look == (barformat.Look{}) {
-		return th.styles[on][role]
+		return th.brush(on, role)
 	}
 	key := formatStyle{on, role, look}
 	if _, known := th.formatStyles[key]; !known {

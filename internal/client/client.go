@@ -162,16 +162,15 @@ func begin[Request, Reply any](ctx context.Context, c *Client, op proto.Op[Reque
 }
 
 func (c *Client) dial(ctx context.Context, start bool, key proto.Key) (*net.UnixConn, error) {
-	report := func(notice string) { c.remark("%s", notice) }
-	if start && c.BeforeStart != nil {
-		if socket := daemon.DialOnce(c.paths); socket != nil {
-			return socket, nil
-		}
-		if err := c.BeforeStart(ctx, key); err != nil {
-			return nil, err
-		}
-	}
-	return daemon.DialReporting(ctx, c.paths, start, report)
+	return daemon.DialWith(ctx, c.paths, start, daemon.Start{
+		Check: func() error {
+			if c.BeforeStart == nil {
+				return nil
+			}
+			return c.BeforeStart(ctx, key)
+		},
+		Report: func(notice string) { c.remark("%s", notice) },
+	})
 }
 
 func (c *Client) handshake(ctx context.Context, conn *proto.Conn, ask func() error) error {

@@ -65,7 +65,7 @@ func declared() []Action {
 var table = sync.OnceValue(func() []*Action {
 	var all []*Action
 	actions := declared()
-	for _, entry := range keymap.Default().Entries() {
+	for _, entry := range new(keymap.Map).Entries() {
 		a := &actions[slices.IndexFunc(actions, func(a Action) bool { return a.ID == entry.Action })]
 		a.Name, a.Help, a.Section, a.Repeats = a.ID.String(), entry.Help, Section(entry.Section), a.ID.Repeats()
 		a.Tmux = a.ID.TmuxCommands()
@@ -116,7 +116,7 @@ func (a *Action) Binding() keymap.Binding {
 // DefaultKeys returns a new map with the default keys of every action.
 func DefaultKeys() *keymap.Map {
 	keys := keymap.Default()
-	for _, a := range declared() {
+	for _, a := range table() {
 		for text := range strings.FieldsSeq(a.Keys) {
 			key, err := keymap.ParseKey(text)
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"berth/internal/environ"
 	"berth/internal/fault"
 	"berth/internal/plain"
 	"berth/internal/suggest"
@@ -28,6 +29,19 @@ func Load(path string) (Config, error) {
 		return defaultConfig(), err
 	}
 	return parseFirst(path, text)
+}
+
+// LoadShellAndEnvs is Load for those two fields, and much quicker. It tells of no mistake.
+func LoadShellAndEnvs(path string) (shell string, envs map[string]environ.Definition) {
+	text, _ := readText(path)
+	entries, _ := scan(strings.ToValidUTF8(text, undecodable))
+	var r reader
+	r.applyAll(slices.DeleteFunc(entries, func(e entry) bool {
+		name := suggest.Fold(e.path[0])
+		return name != "shell" && name != "env"
+	}))
+	r.checkEnvs()
+	return r.config.Shell, r.config.Envs
 }
 
 // Check returns every mistake in the file, in order, each as "path:line: cause".
@@ -102,8 +116,21 @@ type reader struct {
 
 // parse returns the mistakes in the order of their lines.
 func parse(text string) (Config, []mistake) {
-	r := reader{config: defaultConfig(), lines: map[string]int{}}
+	r := reader{config: defaultConfig()}
 	entries, broken := scan(strings.ToValidUTF8(text, undecodable))
+	r.applyAll(entries)
+	if broken != nil {
+		r.mistakes = append(r.mistakes, *broken)
+		r.config.Envs = nil // any of them may go on below
+	}
+	r.checkPrefix()
+	r.checkEnvs()
+	slices.SortStableFunc(r.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
+	return r.config, r.mistakes
+}
+
+func (r *reader) applyAll(entries []entry) {
+	r.lines = map[string]int{}
 	for len(entries) > 0 {
 		// What a table holds follows it, and goes with it: one misspelt header is one mistake.
 		e, end := entries[0], 1
@@ -123,14 +150,6 @@ func parse(text string) (Config, []mistake) {
 			entries = entries[1:]
 		}
 	}
-	if broken != nil {
-		r.mistakes = append(r.mistakes, *broken)
-		r.config.Envs = nil // any of them may go on below
-	}
-	r.checkPrefix()
-	r.checkEnvs()
-	slices.SortStableFunc(r.mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
-	return r.config, r.mistakes
 }
 
 // apply sets one entry, and reports whether that used up the entries that it holds.

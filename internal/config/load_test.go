@@ -291,3 +291,18 @@ func write(t *testing.T, path, text string) {
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 }
+
+func TestTheShellAndEnvsAloneReadAsInTheWholeFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	write(t, path, "# caf\xe9\r\nprefix = 'ctrl+a'\r\nShell = '/bin/zsh'\r\n[keys]\r\nshell = 'zoom'\r\n[ENV.tools]\r\npath = ['/opt/bin']\r\n"+
+		"[env.tools.vars]\r\nA = 'b'\r\n[colors]\r\naccent = 'red'\r\n")
+	whole, _ := Load(path)
+	require.Len(t, whole.Envs, 1)
+	shell, envs := LoadShellAndEnvs(path)
+	assert.Equal(t, "/bin/zsh", shell)
+	assert.Equal(t, whole.Envs, envs)
+
+	shell, envs = LoadShellAndEnvs(path + ".missing")
+	assert.Equal(t, defaultConfig().Shell, shell)
+	assert.Empty(t, envs)
+}

@@ -7,12 +7,14 @@ import (
 	"net"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"berth/internal/fault"
 	"berth/internal/keeper"
+	"berth/internal/limits"
 	"berth/internal/proc"
 )
 
@@ -23,19 +25,18 @@ var ErrNoServer = errors.New("no server is running")
 // A server that is stopping needs a few seconds for programs that ignore the hang-up.
 const dialTimeout = 15 * time.Second
 
+// Start is a caller's part in starting a server.
+type Start struct {
+	// Check is called once, before anything is changed. Its error is Dial's, and starts no server.
+	Check func() error
+	// Report is told what the new server could not restore.
+	Report func(notice string)
+}
+
 // Dial connects to the server. If none runs it starts one, or with start false returns
 // ErrNoServer. While a server restarts, the connection waits for it in the socket's queue.
 func Dial(ctx context.Context, paths Paths, start bool) (*net.UnixConn, error) {
-	return DialReporting(ctx, paths, start, func(string) {})
-}
-
-// DialOnce connects to a server that is listening now. For anything else it returns nil, and Dial can say why.
-func DialOnce(paths Paths) *net.UnixConn {
-	if checkSocketDir(paths.Socket) != nil {
-		return nil
-	}
-	conn, _ := connectToOwn(paths.Socket)
-	return conn
+	return DialWith(ctx, paths, start, Start{Check: func() error { return nil }, Report: func(string) {}})
 }
 
 // connectToOwn refuses another user's server.
@@ -51,11 +52,12 @@ func connectToOwn(socket string) (*net.UnixConn, error) {
 	return conn, nil
 }
 
-// DialReporting is Dial. If it starts the server, it reports what that could not restore.
-func DialReporting(ctx context.Context, paths Paths, start bool, report func(notice string)) (*net.UnixConn, error) {
+// DialWith is Dial for a caller who has a say in the start.
+func DialWith(ctx context.Context, paths Paths, start bool, how Start) (*net.UnixConn, error) {
 	if err := checkSocketDir(paths.Socket); err != nil {
 		return nil, err
 	}
+	how.Check = sync.OnceValue(how.Check)
 	deadline := time.Now().Add(dialTimeout)
 	for pause := time.Millisecond; time.Now().Before(deadline); pause = min(2*pause, 50*time.Millisecond) {
 		conn, err := connectToOwn(paths.Socket)
@@ -68,7 +70,7 @@ func DialReporting(ctx context.Context, paths Paths, start bool, report func(not
 		case !start && !locked(paths) && len(withoutLock(paths)) == 0:
 			return nil, ErrNoServer
 		case start:
-			err := launch(ctx, paths, report)
+			err := launch(ctx, paths, how)
 			if err == nil {
 				continue
 			}
@@ -99,14 +101,22 @@ func askForRepair(paths Paths) {
 
 // launcher starts the keeper and the server side by side, and as nobody's children. It comes on
 // sh's standard input, out of the way of systemd-run, which expands variables in arguments.
-const launcher = `"$` + binaryVar + `" ` + keeperCommand + ` 3<&7 4<&- 5<&- 6<&- 7<&- &
-"$` + binaryVar + `" ` + serverCommand + ` ` + inheritFlag + ` 7<&- &
+const launcher = `"$` + binaryVar + `" ` + serverCommand + ` ` + inheritFlag + ` 7<&- &
+"$` + binaryVar + `" ` + keeperCommand + ` 3<&7 4<&- 5<&- 6<&- 7<&- &
 `
 
 // launch takes the lock and the socket, and hands them to a new server. Callers queue from the
 // moment it listens.
-func launch(ctx context.Context, paths Paths, report func(string)) error {
-	owner, err := take(paths)
+func launch(ctx context.Context, paths Paths, how Start) error {
+	others := make(chan []Process, 1)
+	go func() { others <- withoutLock(paths) }()
+	if err := how.Check(); err != nil {
+		return err
+	}
+	if len(<-others) > 0 {
+		return errLocked
+	}
+	owner, err := lockAndListen(paths)
 	if err != nil {
 		return err
 	}
@@ -120,7 +130,7 @@ func launch(ctx context.Context, paths Paths, report func(string)) error {
 	defer reporter.Close()
 	notices, err := awaitReport(ctx, reporter, paths)
 	for _, notice := range notices {
-		report(notice)
+		how.Report(notice)
 	}
 	return err
 }
@@ -146,7 +156,9 @@ func (o *Ownership) spawn() (reporter *os.File, err error) {
 	}
 	defer keeper.CloseAll(theirs)
 
-	env := append(handoverEnv(o.Paths, binary.Installed, OnDemand), binaryVar+"="+path)
+	h := newHandover(o.Paths, binary.Installed, OnDemand)
+	h.Limits = limits.Own()
+	env := append(h.environ(), binaryVar+"="+path)
 	files := []int{o.lock, o.socket, serverLink, theirs, keeperLink}
 	if scope := scopeCommand(); scope != nil && runLauncher(scope, env, files) == nil {
 		return reporter, nil

@@ -17,7 +17,7 @@ func (o *Ownership) ExitAfterHandOver() {
 	if o.Origin == Foreground {
 		if self, err := keeper.OwnBinary(o.installed); err == nil {
 			if path, err := self.Path(); err == nil {
-				_ = unix.Exec(path, serverArgs(o.installed), handoverEnv(o.Paths, o.installed, Replaced))
+				_ = unix.Exec(path, serverArgs(o.installed), newHandover(o.Paths, o.installed, Replaced).environ())
 			}
 		}
 	}

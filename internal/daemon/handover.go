@@ -18,6 +18,7 @@ import (
 	"berth/internal/envvar"
 	"berth/internal/fault"
 	"berth/internal/keeper"
+	"berth/internal/limits"
 	"berth/internal/proc"
 	"berth/internal/store"
 	"berth/internal/timelimit"
@@ -60,6 +61,8 @@ type handover struct {
 	State     store.Text `json:"state"`
 	Config    store.Text `json:"config"`
 	Installed store.Text `json:"installed"`
+	// Limits are those of the client that starts a server.
+	Limits limits.Limits `json:"limits,omitzero"`
 }
 
 // report is a new server's one line to whoever started it.
@@ -71,8 +74,15 @@ type report struct {
 
 func serverArgs(program string) []string { return []string{program, serverCommand, inheritFlag} }
 
-func handoverEnv(paths Paths, installed string, origin Origin) []string {
-	h := handover{handoverVersion, origin, store.Text(paths.Socket), store.Text(paths.State), store.Text(paths.Config), store.Text(installed)}
+func newHandover(paths Paths, installed string, origin Origin) handover {
+	return handover{
+		Version: handoverVersion, Origin: origin, Installed: store.Text(installed),
+		Socket: store.Text(paths.Socket), State: store.Text(paths.State), Config: store.Text(paths.Config),
+	}
+}
+
+// environ returns the variables of the process that is to get the hand-over.
+func (h handover) environ() []string {
 	env := envvar.Unset(os.Environ(), handoverVar, binaryVar, keeper.CrashesVar, "BERTH_TERMINAL", "BERTH_RUN")
 	return append(env, handoverVar+"="+string(h.encode()))
 }
@@ -109,6 +119,7 @@ func Inherit() (*Ownership, error) {
 		return &Ownership{Paths: h.paths(), Origin: Replaced}, nil
 	}
 	owner := &Ownership{Paths: h.paths(), Origin: h.Origin, installed: string(h.Installed), lock: lockFD, socket: socketFD, link: linkFD}
+	limits.StartedWith(h.Limits)
 	owner.socketFile, _ = os.Lstat(owner.Paths.Socket)
 	owner.Crashes, _ = strconv.Atoi(os.Getenv(keeper.CrashesVar))
 	if h.Origin == Restarted {
@@ -215,7 +226,7 @@ func (o *Ownership) awaitSuccessor(program string, link int, paused []byte) erro
 		keeper.CloseAll(link)
 		return err
 	}
-	pid, err := keeper.Detach(program, serverArgs(program), handoverEnv(o.Paths, program, Upgraded), nil, []int{o.lock, o.socket, link, theirs})
+	pid, err := keeper.Detach(program, serverArgs(program), newHandover(o.Paths, program, Upgraded).environ(), nil, []int{o.lock, o.socket, link, theirs})
 	keeper.CloseAll(link, theirs)
 	if err == nil {
 		go writePausedState(reporter, paused)

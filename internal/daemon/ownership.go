@@ -55,6 +55,10 @@ func take(paths Paths) (*Ownership, error) {
 	if len(withoutLock(paths)) > 0 {
 		return nil, errLocked
 	}
+	return lockAndListen(paths)
+}
+
+func lockAndListen(paths Paths) (*Ownership, error) {
 	fd, err := lock(paths)
 	if err != nil {
 		return nil, err
@@ -99,7 +103,7 @@ func (o *Ownership) Connect(log *slog.Logger) (*keeper.Client, []*keeper.Shell, 
 	}
 	o.installed = binary.Installed
 	client, shells, err := keeper.Connect(o.link, keeper.Options{
-		Binary: binary, Args: []string{o.installed, keeperCommand}, Env: handoverEnv(o.Paths, o.installed, OnDemand), Log: log,
+		Binary: binary, Args: []string{o.installed, keeperCommand}, Env: newHandover(o.Paths, o.installed, OnDemand).environ(), Log: log,
 		Successor: o.Origin == Upgraded,
 	})
 	o.keeper = client
@@ -110,7 +114,7 @@ func (o *Ownership) Connect(log *slog.Logger) (*keeper.Client, []*keeper.Shell, 
 // Only then is the state marked as this release's: an earlier one that came back would refuse it.
 func (o *Ownership) RestartOnCrash() {
 	writePID(o.lock)
-	o.keeper.RestartOnCrash(serverArgs(o.installed), handoverEnv(o.Paths, o.installed, Restarted), []int{o.lock, o.socket})
+	o.keeper.RestartOnCrash(serverArgs(o.installed), newHandover(o.Paths, o.installed, Restarted).environ(), []int{o.lock, o.socket})
 	o.Paths.markFormat()
 }
 

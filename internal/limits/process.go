@@ -52,19 +52,32 @@ var own, inherited struct {
 	limits Limits
 }
 
-// Environ returns a client's variables with its limits among them.
-func Environ() []string {
+// Own returns the limits that a client was started with. They must not be changed.
+func Own() Limits {
 	own.once.Do(func() {
 		// Go raises the limit on open files as it starts, and tells nobody the old one. It puts that
 		// back before an exec, even one that fails.
 		_ = syscall.Exec("", nil, nil)
 		own.limits = current()
 	})
-	return envvar.Set(os.Environ(), Variable, own.limits.String())
+	return own.limits
+}
+
+// Environ returns a client's variables with its limits among them.
+func Environ() []string { return envvar.Set(os.Environ(), Variable, Own().String()) }
+
+// StartedWith tells a server the Own limits of the client that started it, if any did.
+func StartedWith(clients Limits) {
+	if files, known := clients[OpenFiles]; known {
+		inherited.once.Do(func() {
+			inherited.limits = current()
+			inherited.limits[OpenFiles] = files
+		})
+	}
 }
 
 // Inherited returns the limits that this process's children start with. It is for a server, which
-// must keep the limit on open files that Go has raised, and so asks a child.
+// must keep the limit on open files that Go has raised, and so asks a child unless StartedWith has told it.
 func Inherited() Limits {
 	inherited.once.Do(func() {
 		inherited.limits = current()

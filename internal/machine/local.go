@@ -26,6 +26,26 @@ func NewLocal(dir string, pty *os.File) *Local {
 	return &Local{dir: dir, pty: pty, spare: spare{path: filepath.Join(dir, spareName)}}
 }
 
+// WriteStartupFiles is for a shell that has yet to start, so none need appear all at once.
+func (l *Local) WriteStartupFiles(files map[string][]byte) error {
+	for name, data := range files {
+		path := filepath.Join(l.dir, name)
+		err := os.WriteFile(path, data, 0o600)
+		if errors.Is(err, fs.ErrNotExist) {
+			if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+				err = os.WriteFile(path, data, 0o600)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReserveRoom keeps room for a run's script, for when the disk is full.
+func (l *Local) ReserveRoom() { l.spare.reserve() }
+
 // WriteFile implements Machine. A run's script of ordinary size is written even on a full disk.
 func (l *Local) WriteFile(name string, data []byte) error {
 	err := store.WriteFileFast(filepath.Join(l.dir, name), data)

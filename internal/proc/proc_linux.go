@@ -61,7 +61,17 @@ func Cwd(pid int) (string, error) {
 	return dir, nil
 }
 
-func allPIDs() []int { return numbersIn("/proc") }
+// allPIDs leaves out the kernel's own threads, which are often most of them.
+func allPIDs() []int {
+	const kthreadd = 2 // their parent, except in a container
+	pids := numbersIn("/proc")
+	if p, err := Stat(kthreadd); err != nil || p.Parent != 0 || p.Name != "kthreadd" {
+		return pids
+	}
+	data, _ := read(threadPath(kthreadd, kthreadd, "children"), make([]byte, 0, 4096))
+	kernels := numbers(strings.Fields(string(data)))
+	return slices.DeleteFunc(pids, func(pid int) bool { return slices.Contains(kernels, pid) })
+}
 
 // kernelListsChildren is false for a kernel built without CONFIG_PROC_CHILDREN.
 var kernelListsChildren = sync.OnceValue(func() bool {

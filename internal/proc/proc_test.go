@@ -95,3 +95,17 @@ func TestNameAndDirectory(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, shell.PID, group)
 }
+
+func TestFindIsAskedOfEveryProgramAndOfNoThreadOfTheKernel(t *testing.T) {
+	_, pids := start(t, t.TempDir(), "echo $$; read line")
+	var found []int
+	for _, p := range proc.Find(func([]string) bool { return true }) {
+		found = append(found, p.PID)
+	}
+	assert.Subset(t, found, []int{pids[0], os.Getpid()})
+	if p, _ := proc.Stat(2); p.Name == "kthreadd" {
+		tree, err := proc.Tree(2)
+		require.NoError(t, err)
+		assert.NotContains(t, found, tree[1].PID)
+	}
+}

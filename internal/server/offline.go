@@ -18,16 +18,16 @@ import (
 // CheckKey returns the error with which a new server would refuse the key, so that a mistake need
 // not start one: that would also restore tabs and run jobs. It changes nothing.
 func CheckKey(paths daemon.Paths, key proto.Key) error {
-	conf, err := config.Load(paths.Config)
-	if err != nil {
+	shell, definitions := config.LoadShellAndEnvs(paths.Config)
+	envs := environ.NewResolver(paths.Pins(), func() map[string]environ.Definition { return definitions })
+	spec, _, err := resolveKey(envs, key)
+	if err == nil {
+		err = terminals.Request{Spec: spec}.Vet(terminals.Settings{Shell: shell})
+	}
+	if err != nil && len(config.Check(paths.Config)) > 0 {
 		return nil //nolint:nilerr // The server says what is wrong with its config, which may be the cause.
 	}
-	envs := environ.NewResolver(paths.Pins(), func() map[string]environ.Definition { return conf.Envs })
-	spec, _, err := resolveKey(envs, key)
-	if err != nil {
-		return err
-	}
-	return terminals.Request{Spec: spec}.Vet(terminals.Settings{Shell: conf.Shell})
+	return err
 }
 
 // Past is the record of runs of a server that is not running.
