@@ -17,6 +17,7 @@ import (
 	"berth/internal/plain"
 	"berth/internal/proto"
 	"berth/internal/tmux"
+	_ "berth/internal/warmup"
 )
 
 // Exit codes of the commands that do not stand in for another program.
