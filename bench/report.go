@@ -54,14 +54,14 @@ func (r *report) markdown(machine string, rounds int) string {
 		}
 	}
 	text := fmt.Sprintf("Median of %d rounds on %s: %s.\n", rounds, machine, strings.Join(releases, "; "))
-	text += table(r.compared.metrics, slices.Concat(names, []string{"berth ÷ tmux", "÷ best peer", "÷ bare"}), func(metric string) []string {
+	text += table(r.compared.metrics, slices.Concat(names, []string{"berth ÷ tmux", "÷ best peer", "÷ bare", "÷ earlier"}), func(metric string) []string {
 		var cells []string
 		for _, name := range names {
 			cells = append(cells, number(r.compared.median(metric, name)))
 		}
 		berth := r.compared.median(metric, "berth")
 		return append(cells, ratio(berth, r.compared.median(metric, "tmux")), ratio(berth, r.bestPeer(metric)),
-			ratio(berth, r.compared.median(metric, "bare")))
+			ratio(berth, r.compared.median(metric, "bare")), ratio(berth, r.compared.median(metric, earlier)))
 	})
 	return text + table(r.scaled.metrics, append(scaleColumns[:], "growth"), func(metric string) []string {
 		small, large := r.scaled.median(metric, scaleColumns[0]), r.scaled.median(metric, scaleColumns[1])
