@@ -41,26 +41,53 @@ type Painter struct {
 	signals     signals
 	timer       *time.Timer
 	// wakeAt is when the timer fires; zero while it is not set.
-	wakeAt time.Time
-	// needsClear means that the next frame starts from a cleared terminal; probe, that it ends with
-	// the queries; modesLost, that it sets every mode again.
-	needsClear, probe, modesLost bool
-	// writing is set while the terminal is slow to take a frame, and for good once a write fails.
-	writing, closed bool
+	wakeAt  time.Time
+	pending extras
+	state   outputState
 
 	pictureOptions PictureOptions
-	// makingArt is set while a goroutine does; artLost, if the terminal may have lost what it was sent.
-	makingArt, artLost bool
+	// makingArt is set while a goroutine does.
+	makingArt bool
 }
+
+// extras is a set of things for the next frame to do besides painting what has changed.
+type extras uint8
+
+const (
+	clearFirst extras = 1 << iota
+	sendQueries
+	resendModes
+	resendArt
+)
+
+// take removes one from the set, and reports whether it was there.
+func (e *extras) take(one extras) bool {
+	had := *e&one != 0
+	*e &^= one
+	return had
+}
+
+type outputState uint8
+
+const (
+	ready outputState = iota
+	// writing lasts while the terminal is slow to take a frame.
+	writing
+	// closed is for good. A failed write also leads there.
+	closed
+)
 
 // New returns a painter that writes nothing until it is shown a scene. The first frame is followed
 // by queries unless the terminal is a console; their replies belong to Learn.
 func New(output Output, size vt.Size, features Features) *Painter {
-	return &Painter{
+	p := &Painter{
 		output: output, size: size, screen: screen{features: features, pictures: pictures{arts: artCache{}}},
-		watches:    map[Source]func(){},
-		needsClear: true, probe: !features.Console, foundColors: features.Colors,
+		watches: map[Source]func(){}, pending: clearFirst, foundColors: features.Colors,
 	}
+	if !features.Console {
+		p.pending |= sendQueries
+	}
+	return p
 }
 
 // Show replaces the scene.
@@ -93,14 +120,15 @@ func (p *Painter) Show(scene Scene) {
 func (p *Painter) Resize(size vt.Size) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.size, p.needsClear = size, true
+	p.size = size
+	p.pending |= clearFirst
 	p.wakeBy(time.Now().Add(largeFrame))
 }
 
 // Redraw sends everything again, for a terminal that something else has written to or reset.
 func (p *Painter) Redraw() {
 	p.change(func() {
-		p.needsClear, p.modesLost, p.artLost = true, true, true
+		p.pending |= clearFirst | resendModes | resendArt
 		if p.title, p.screen.cursorShape = "", unknownShape; p.screen.cursorColor != 0 {
 			p.screen.cursorColor = unknownColor
 		}
@@ -124,10 +152,10 @@ func (p *Painter) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// A client's own reset leaves the cursor's colour alone, which its user may have chosen.
-	if p.screen.cursorColor != 0 && !p.writing && !p.closed {
+	if p.screen.cursorColor != 0 && p.state == ready {
 		p.output.TryWrite(appendCursorColor(nil, 0))
 	}
-	p.closed = true
+	p.state = closed
 	if p.timer != nil {
 		p.timer.Stop()
 	}
@@ -151,13 +179,13 @@ func (p *Painter) damage(source Source) {
 	f.stale = true
 	if now := time.Now(); f.pace.ready(now) {
 		p.paint(now)
-	} else if !p.writing {
+	} else if p.state == ready {
 		p.wakeBy(f.pace.next())
 	}
 }
 
 func (p *Painter) wakeBy(t time.Time) {
-	if p.closed || !p.wakeAt.IsZero() && !p.wakeAt.After(t) {
+	if p.state == closed || !p.wakeAt.IsZero() && !p.wakeAt.After(t) {
 		return
 	}
 	p.wakeAt = t
@@ -173,19 +201,19 @@ const maxKeptFrame = 1 << 20
 
 // paint writes a frame if anything that is due has changed.
 func (p *Painter) paint(now time.Time) {
-	if p.writing || p.closed || p.stage.planes == nil {
+	if p.state != ready || p.stage.planes == nil {
 		return
 	}
 	s := &p.screen
 	if s.out = s.out[:0]; cap(s.out) > maxKeptFrame {
 		s.out = nil
 	}
-	if p.probe {
+	asking := p.pending.take(sendQueries)
+	if asking {
 		s.out = append(s.out, s.features.earlyQueries()+s.features.trueColorQuery()...)
 	}
 	p.followMedium()
-	if p.needsClear {
-		p.needsClear = false
+	if p.pending.take(clearFirst) {
 		s.clear(p.size)
 	}
 	for _, f := range p.stage.feeds {
@@ -203,9 +231,9 @@ func (p *Painter) paint(now time.Time) {
 			p.wakeBy(f.due(now))
 		}
 	}
-	if p.modesLost {
+	if p.pending.take(resendModes) {
 		s.sendAndResetPen(p.modes.appendChange(nil, inputModes{}))
-		p.modes, p.modesLost = inputModes{}, false
+		p.modes = inputModes{}
 	}
 	// Modes go first: whoever sees this frame may answer it with a key.
 	if modes := wantedModes(p.stage.modes(), p.stage.scene.Mouse, s.features); modes != p.modes {
@@ -214,8 +242,7 @@ func (p *Painter) paint(now time.Time) {
 	}
 	rows := s.update(&p.stage)
 	p.awaitArt(now)
-	if p.probe {
-		p.probe = false
+	if asking {
 		s.sendAndResetPen(queries())
 	}
 	s.placeCursor(p.stage.cursor())
@@ -244,9 +271,15 @@ func (p *Painter) write(frame []byte) {
 	if len(rest) == 0 {
 		return
 	}
-	p.writing = true // so nothing touches the frame's bytes meanwhile
+	p.state = writing // so nothing touches the frame's bytes meanwhile
 	go func() {
 		_, err := p.output.Write(rest)
-		p.change(func() { p.writing = err != nil })
+		p.change(func() {
+			if err != nil {
+				p.state = closed
+			} else if p.state == writing {
+				p.state = ready
+			}
+		})
 	}()
 }

@@ -62,10 +62,12 @@ func (o PictureOptions) medium(f *Features) medium {
 // followMedium starts afresh if pictures must be drawn in another way from now on.
 func (p *Painter) followMedium() {
 	s := &p.screen
-	if m := p.pictureOptions.medium(&s.features); m != s.pictures.medium || p.artLost {
-		p.needsClear = p.needsClear || len(s.pictures.arts) > 0
+	if m := p.pictureOptions.medium(&s.features); p.pending.take(resendArt) || m != s.pictures.medium {
+		if len(s.pictures.arts) > 0 {
+			p.pending |= clearFirst
+		}
 		s.forgetArt()
-		s.pictures.medium, p.artLost = m, false
+		s.pictures.medium = m
 		for y := range s.dirty {
 			s.dirty[y] = true
 		}

@@ -54,6 +54,8 @@ func (p *Painter) revise(change func(*Features)) {
 	change(f)
 	p.foundColors, f.Colors = f.Colors, p.stage.scene.TrueColor.Over(f.Colors)
 	if f.Colors != before.Colors || f.Underlines != before.Underlines {
-		p.needsClear = p.needsClear || f.Colors < before.Colors || p.screen.depends(before)
+		if f.Colors < before.Colors || p.screen.depends(before) {
+			p.pending |= clearFirst
+		}
 	}
 }
