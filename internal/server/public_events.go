@@ -33,21 +33,25 @@ func (s *Server) observe(f func(proto.Event)) (cancel func()) {
 	}
 }
 
-// describeEvent gives no kind to what only the UI cares about.
-func describeEvent(e terminals.Event) (event proto.Event) {
-	ofTerminal := map[terminals.EventKind]proto.EventKind{
+// The public kinds of the events that need nothing but a terminal, or a run.
+var (
+	terminalEventKinds = map[terminals.EventKind]proto.EventKind{
 		terminals.Opened: proto.EventTerminalOpened, terminals.Ready: proto.EventTerminalReady,
 		terminals.Closed: proto.EventTerminalClosed, terminals.OwnerChanged: proto.EventOwnerChanged,
 	}
-	ofRun := map[terminals.EventKind]proto.EventKind{
+	runEventKinds = map[terminals.EventKind]proto.EventKind{
 		terminals.RunQueued: proto.EventRunQueued, terminals.RunStarted: proto.EventRunStarted,
 		terminals.RunWaiting: proto.EventRunWaiting, terminals.RunFinished: proto.EventRunFinished,
 	}
+)
+
+// describeEvent gives no kind to what only the UI cares about.
+func describeEvent(e terminals.Event) (event proto.Event) {
 	switch {
-	case ofTerminal[e.Kind] != "":
-		event = terminalEvent(ofTerminal[e.Kind], e)
-	case ofRun[e.Kind] != "":
-		event = runEvent(ofRun[e.Kind], e)
+	case terminalEventKinds[e.Kind] != "":
+		event = terminalEvent(terminalEventKinds[e.Kind], e)
+	case runEventKinds[e.Kind] != "":
+		event = runEvent(runEventKinds[e.Kind], e)
 	case e.Kind == terminals.StatusChanged:
 		event = terminalEvent(proto.EventStatusChanged, e)
 		event.Status = proto.StatusNews{Present: true, Status: proto.StatusOf(e.Status.Status)}
