@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"berth/internal/picture/picturetest"
 	"cmp"
 	"slices"
 	"strconv"
@@ -9,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/stretchr/testify/assert"
+
+	"berth/internal/picture/picturetest"
 )
 
 // chaosOperations is all that TestChaos does. A new feature adds its operations here. Each may come

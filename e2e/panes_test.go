@@ -1,13 +1,14 @@
 package e2e
 
 import (
-	"berth/internal/vt"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"berth/internal/vt"
 )
 
 type paneJSON struct {

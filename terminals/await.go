@@ -1,13 +1,14 @@
 package terminals
 
 import (
+	"cmp"
+	"context"
+	"slices"
+
 	"berth/internal/fault"
 	"berth/internal/keeper"
 	"berth/terminals/internal/lifecycle"
 	"berth/terminals/internal/locked"
-	"cmp"
-	"context"
-	"slices"
 )
 
 // awaitStart returns the failure of a start, if that comes before the terminal closes.

@@ -1,13 +1,14 @@
 package terminals
 
 import (
-	"berth/internal/record"
-	"berth/internal/store"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"berth/internal/record"
+	"berth/internal/store"
 )
 
 // sameRun returns the run that a background request asks for, if that is in the queue already.

@@ -1,11 +1,12 @@
 package terminals
 
 import (
+	"os"
+
 	"berth/internal/fault"
 	"berth/internal/record"
 	"berth/terminals/internal/process"
 	"berth/terminals/internal/prompt"
-	"os"
 )
 
 // cutShort is what is known of a run whose shell ended before it had a status.

@@ -1,15 +1,16 @@
 package terminals
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
+	"syscall"
+
 	"berth/internal/fault"
 	"berth/internal/keeper"
 	"berth/internal/plain"
 	"berth/internal/shell"
 	"berth/terminals/internal/lifecycle"
-	"cmp"
-	"slices"
-	"strconv"
-	"syscall"
 )
 
 // processExited deals with a shell or program that has ended by itself.

@@ -1,10 +1,11 @@
 package terminals
 
 import (
-	"berth/internal/store"
 	"bytes"
 	"maps"
 	"slices"
+
+	"berth/internal/store"
 )
 
 // The pixels of pictures follow the JSON of a hand-over as they are, after a NUL and in the order

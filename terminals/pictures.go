@@ -1,13 +1,14 @@
 package terminals
 
 import (
+	"bytes"
+	"time"
+
 	"berth/internal/envvar"
 	"berth/internal/picture"
 	"berth/internal/picture/kitty"
 	"berth/internal/vt"
 	"berth/terminals/internal/locked"
-	"bytes"
-	"time"
 )
 
 // pictures is what a manager's terminals share for showing pictures.

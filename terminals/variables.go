@@ -1,13 +1,14 @@
 package terminals
 
 import (
+	"os"
+	"slices"
+	"strings"
+
 	"berth/internal/environ"
 	"berth/internal/envvar"
 	"berth/internal/limits"
 	"berth/terminals/internal/lifecycle"
-	"os"
-	"slices"
-	"strings"
 )
 
 // shellVars returns the variables that a new shell starts with.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"berth/internal/client"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"berth/internal/client"
 )
 
 // Root builds the tree of commands.

@@ -1,11 +1,12 @@
 package remote
 
 import (
-	"berth/internal/proc"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"berth/internal/proc"
 )
 
 // Whatever another machine reports, a loop of parents included, each line makes one process at most.

@@ -3,8 +3,9 @@
 package layouts
 
 import (
-	"berth/internal/layout"
 	"cmp"
+
+	"berth/internal/layout"
 )
 
 // A Cell is a pane or a split, in cells.
