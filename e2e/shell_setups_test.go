@@ -60,6 +60,27 @@ func TestAnExportedPromptReachesChildrenUnmarked(t *testing.T) {
 	})
 }
 
+func TestEitherPromptAloneMayBeExported(t *testing.T) {
+	for name, want := range map[string]string{"PS1": prompt + " \n", "PS2": "more> \n"} {
+		t.Run(name, func(t *testing.T) {
+			inEachSetUp(t, map[string]setUp{"sh": {"sh", "PS2='more> '; export " + name}}, func(_ *testing.T, sb *sandbox) {
+				sb.expectRun(0, want, "--", "printenv", name)
+			})
+		})
+	}
+}
+
+func TestATracingShellShowsNoVariablesThatOnlyBerthLookedAt(t *testing.T) {
+	const startup = "export TOKEN=hidden-value; set -x"
+	setUps := map[string]setUp{"bash": {"bash", startup}, "posix": {"bash", "set -o posix; " + startup}, "zsh": {"zsh", startup}, "sh": {"sh", startup}}
+	inEachSetUp(t, setUps, func(t *testing.T, sb *sandbox) {
+		sb.ok("run", "--", "true")
+		shown := sb.ok("capture", "t1", "--scrollback")
+		require.Contains(t, shown, "__berth")
+		assert.NotContains(t, shown, "hidden-value")
+	})
+}
+
 // bleStandIn keeps ble.sh's contract: once attached it puts PS1 and PROMPT_COMMAND away, draws the
 // prompt itself, and reads keys through widgets of its own. It has no room for readline's, and takes no
 // binding before its keymaps are loaded.

@@ -96,18 +96,24 @@ __berth_prompts() { __berth_marks || __berth_mark 'prompt;early'; }
 
 __berth_marks() {
 	case ${PS1-} in *__berth_nonce*) case ${PS2-} in *__berth_nonce*) \return 0 ;; esac ;; esac
-	\set -- "$(\export -p)"
-	__berth_marked PS2 '' "${__berth_open}more$__berth_close" "$1"
+	# One subshell serves both. Its output may hold secrets, and set -x would print it as an argument.
+	case $(\export -p) in
+	*"export PS1="*"export PS2="* | *" -x PS1="*" -x PS2="*) \set -- exported exported ;;
+	*"export PS1="* | *" -x PS1="*) \set -- exported '' ;;
+	*"export PS2="* | *" -x PS2="*) \set -- '' exported ;;
+	*) \set -- '' '' ;;
+	esac
+	__berth_marked PS2 '' "${__berth_open}more$__berth_close" "$2"
 	__berth_marked PS1 "${__berth_open}done;\$?$__berth_close${__berth_open}before$__berth_close" "${__berth_open}prompt$__berth_close" "$1"
 }
 
-# __berth_marked NAME BEFORE AFTER EXPORTS puts marks around a prompt. An exported one is exported only
+# __berth_marked NAME BEFORE AFTER EXPORTED puts marks around a prompt. An exported one is exported only
 # for a run, without them. dash cannot take an export back, but the marks name the nonce without holding
 # it, so an inherited or printed prompt makes none.
 __berth_marked() {
 	\eval "__berth_now=\${$1-}"
 	case $__berth_now in *__berth_nonce*) \return 0 ;; esac
-	case $4 in *"export $1="* | *" -x $1="*) \eval "__berth_exported_$1=\$__berth_now" ;; esac
+	if \[ -n "$4" ]; then \eval "__berth_exported_$1=\$__berth_now"; fi
 	\unset "$1" 2>/dev/null || \return 1
 	\eval "$1=\$2\$__berth_now\$3"
 }
