@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -162,13 +163,16 @@ func begin[Request, Reply any](ctx context.Context, c *Client, op proto.Op[Reque
 }
 
 func (c *Client) dial(ctx context.Context, start bool, key proto.Key) (*net.UnixConn, error) {
-	return daemon.DialWith(ctx, c.paths, start, daemon.Start{
-		Check: func() error {
+	if !start {
+		return daemon.Dial(ctx, c.paths, nil)
+	}
+	return daemon.Dial(ctx, c.paths, &daemon.Start{
+		Check: sync.OnceValue(func() error {
 			if c.BeforeStart == nil {
 				return nil
 			}
 			return c.BeforeStart(ctx, key)
-		},
+		}),
 		Report: func(notice string) { c.remark("%s", notice) },
 	})
 }

@@ -64,7 +64,7 @@ func testPaths(t *testing.T, socket string) Paths {
 func TestOwnershipIsPrivateAndHeldByOne(t *testing.T) {
 	for _, socket := range []string{"run/s", strings.Repeat("long/", 60) + strings.Repeat("s", 200)} {
 		paths := testPaths(t, socket)
-		_, err := Dial(t.Context(), paths, false)
+		_, err := Dial(t.Context(), paths, nil)
 		require.ErrorIs(t, err, ErrNoServer)
 		assert.NoDirExists(t, paths.State, "asking creates nothing")
 
@@ -75,7 +75,7 @@ func TestOwnershipIsPrivateAndHeldByOne(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, mode, info.Mode().Perm(), path)
 		}
-		conn, err := Dial(t.Context(), paths, false)
+		conn, err := Dial(t.Context(), paths, nil)
 		require.NoError(t, err)
 		require.NoError(t, conn.Close())
 
@@ -85,7 +85,7 @@ func TestOwnershipIsPrivateAndHeldByOne(t *testing.T) {
 		require.ErrorIs(t, err, errLocked, "a live socket is not replaced")
 
 		owner.Release()
-		_, err = Dial(t.Context(), paths, false)
+		_, err = Dial(t.Context(), paths, nil)
 		require.ErrorIs(t, err, ErrNoServer)
 	}
 }
@@ -95,7 +95,7 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	owner, err := take(paths)
 	require.NoError(t, err)
 	owner.close()
-	_, err = Dial(t.Context(), paths, false)
+	_, err = Dial(t.Context(), paths, nil)
 	require.ErrorIs(t, err, ErrNoServer)
 	owner, err = take(paths)
 	require.NoError(t, err)

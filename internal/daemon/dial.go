@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -25,18 +24,12 @@ var ErrNoServer = errors.New("no server is running")
 // A server that is stopping needs a few seconds for programs that ignore the hang-up.
 const dialTimeout = 15 * time.Second
 
-// Start is a caller's part in starting a server.
+// Start is a caller's part in starting a server. Both fields must be set.
 type Start struct {
-	// Check is called once, before anything is changed. Its error is Dial's, and starts no server.
+	// Check is called before each try, while nothing has been changed. Its error is Dial's, and starts no server.
 	Check func() error
 	// Report is told what the new server could not restore.
 	Report func(notice string)
-}
-
-// Dial connects to the server. If none runs it starts one, or with start false returns
-// ErrNoServer. While a server restarts, the connection waits for it in the socket's queue.
-func Dial(ctx context.Context, paths Paths, start bool) (*net.UnixConn, error) {
-	return DialWith(ctx, paths, start, Start{Check: func() error { return nil }, Report: func(string) {}})
 }
 
 // connectToOwn refuses another user's server.
@@ -52,12 +45,12 @@ func connectToOwn(socket string) (*net.UnixConn, error) {
 	return conn, nil
 }
 
-// DialWith is Dial for a caller who has a say in the start.
-func DialWith(ctx context.Context, paths Paths, start bool, how Start) (*net.UnixConn, error) {
+// Dial connects to the server. If none runs it starts one, or for a nil start returns
+// ErrNoServer. While a server restarts, the connection waits for it in the socket's queue.
+func Dial(ctx context.Context, paths Paths, start *Start) (*net.UnixConn, error) {
 	if err := checkSocketDir(paths.Socket); err != nil {
 		return nil, err
 	}
-	how.Check = sync.OnceValue(how.Check)
 	deadline := time.Now().Add(dialTimeout)
 	for pause := time.Millisecond; time.Now().Before(deadline); pause = min(2*pause, 50*time.Millisecond) {
 		conn, err := connectToOwn(paths.Socket)
@@ -67,10 +60,10 @@ func DialWith(ctx context.Context, paths Paths, start bool, how Start) (*net.Uni
 		case errors.Is(err, unix.EAGAIN): // its queue is full
 		case !nobodyListens(err):
 			return nil, socketError(paths.Socket, err)
-		case !start && !locked(paths) && len(withoutLock(paths)) == 0:
+		case start == nil && !locked(paths) && len(withoutLock(paths)) == 0:
 			return nil, ErrNoServer
-		case start:
-			err := launch(ctx, paths, how)
+		case start != nil:
+			err := launch(ctx, paths, *start)
 			if err == nil {
 				continue
 			}
@@ -99,18 +92,18 @@ func askForRepair(paths Paths) {
 	}
 }
 
-// launcher starts the keeper and the server side by side, and as nobody's children. It comes on
-// sh's standard input, out of the way of systemd-run, which expands variables in arguments.
+// launcher starts the server, which has more to do, and beside it the keeper, as nobody's children.
+// It comes on sh's standard input, out of the way of systemd-run, which expands variables in arguments.
 const launcher = `"$` + binaryVar + `" ` + serverCommand + ` ` + inheritFlag + ` 7<&- &
 "$` + binaryVar + `" ` + keeperCommand + ` 3<&7 4<&- 5<&- 6<&- 7<&- &
 `
 
 // launch takes the lock and the socket, and hands them to a new server. Callers queue from the
 // moment it listens.
-func launch(ctx context.Context, paths Paths, how Start) error {
-	others := make(chan []Process, 1)
+func launch(ctx context.Context, paths Paths, start Start) error {
+	others := make(chan []Process, 1) // each of the two looks takes a while, so they go side by side
 	go func() { others <- withoutLock(paths) }()
-	if err := how.Check(); err != nil {
+	if err := start.Check(); err != nil {
 		return err
 	}
 	if len(<-others) > 0 {
@@ -130,7 +123,7 @@ func launch(ctx context.Context, paths Paths, how Start) error {
 	defer reporter.Close()
 	notices, err := awaitReport(ctx, reporter, paths)
 	for _, notice := range notices {
-		how.Report(notice)
+		start.Report(notice)
 	}
 	return err
 }

@@ -122,7 +122,7 @@ func (e examination) checkSocket() Finding {
 	const elsewhere = "Set BERTH_SOCKET to a path in a folder of your own."
 	ctx, cancel := context.WithTimeout(e.ctx, answerTimeout)
 	defer cancel()
-	conn, err := daemon.Dial(ctx, e.paths, false)
+	conn, err := daemon.Dial(ctx, e.paths, nil)
 	switch {
 	case err == nil:
 		conn.Close()
