@@ -43,9 +43,9 @@ func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 	for len(p) > 0 {
 		output, mark, rest := scanner.Next(p)
 		if len(output) > 0 && mark.Kind == shell.NoMark && len(rest) == 0 {
-			d := r.draw(output)
+			w := r.writeToScreen(output)
 			r.screen.Repaint() // an echo does not wait for the rest
-			return r.takeIn(d)
+			return r.followOutput(w)
 		}
 		if len(output) > 0 {
 			stream = r.show(output)
@@ -61,28 +61,29 @@ func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 }
 
 // show takes in output that has no mark, and returns the stream that it went to.
-func (t *Terminal) show(output []byte) *Stream { return t.takeIn(t.draw(output)) }
+func (t *Terminal) show(output []byte) *Stream { return t.followOutput(t.writeToScreen(output)) }
 
-// drawn is output that only the screen has had so far, with what the screen made of it.
-type drawn struct {
+// written is output that only the screen has had so far, with what the screen made of it.
+type written struct {
 	// attempt was the active one, if any.
 	attempt         *attempt
 	output, replies []byte
 	signals         []vt.Event
 }
 
-func (t *Terminal) draw(output []byte) drawn {
+func (t *Terminal) writeToScreen(output []byte) written {
 	a := t.queue.Get().active()
 	if a != nil && t.prompt.State().Kind == shell.Zsh {
 		output = shell.WithoutJobNote(output)
 	}
 	replies, signals := t.screen.Write(output)
-	return drawn{attempt: a, output: output, replies: replies, signals: signals}
+	return written{attempt: a, output: output, replies: replies, signals: signals}
 }
 
-// takeIn gives drawn output to all that follow it, and returns the stream that it went to.
-func (t *Terminal) takeIn(d drawn) (stream *Stream) {
-	a, output, replies := d.attempt, d.output, d.replies
+// followOutput gives output to the transcript and the active run, answers its queries and emits its
+// events. It returns the stream that the output went to.
+func (t *Terminal) followOutput(w written) (stream *Stream) {
+	a, output, replies := w.attempt, w.output, w.replies
 	t.transcript.Add(output)
 	for _, tap := range t.manager.taps.Get() {
 		(*tap)(t.id, output)
@@ -100,7 +101,7 @@ func (t *Terminal) takeIn(d drawn) (stream *Stream) {
 			t.emit(Event{Kind: Output})
 		}
 	}
-	for _, signal := range d.signals {
+	for _, signal := range w.signals {
 		switch signal.Kind {
 		case vt.TitleChanged:
 			t.emit(Event{Kind: Changed, Screen: signal})

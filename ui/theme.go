@@ -37,7 +37,8 @@ const (
 	surfaces
 )
 
-// theme is a style for each ink on each surface. They do not change once it has been picked.
+// theme is a style for each ink on each surface. They do not change once it has been picked, but
+// their sequences are worked out as they are used, so it is for one goroutine.
 type theme struct {
 	looks [surfaces][inks]lipgloss.Style
 	// brushes are those of the looks that have been used.

@@ -17,7 +17,7 @@ import (
 	"berth/internal/plain"
 	"berth/internal/proto"
 	"berth/internal/tmux"
-	_ "berth/internal/warmup"
+	_ "berth/internal/warmup" // for its init
 )
 
 // Exit codes of the commands that do not stand in for another program.

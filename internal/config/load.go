@@ -31,7 +31,7 @@ func Load(path string) (Config, error) {
 	return parseFirst(path, text)
 }
 
-// LoadShellAndEnvs is Load for those two fields, and much quicker. It tells of no mistake.
+// LoadShellAndEnvs quickly gives those two fields as Load does for a file without mistakes. It tells of none.
 func LoadShellAndEnvs(path string) (shell string, envs map[string]environ.Definition) {
 	text, _ := readText(path)
 	entries, _ := scan(strings.ToValidUTF8(text, undecodable))

@@ -16,8 +16,8 @@ type screen struct {
 	out      []byte
 
 	shown, wanted [][]vt.Cell
-	// widths holds for each row a column from which on it is blank in both. Most of a screen is, and
-	// is then never touched.
+	// widths holds for each row a column from which on both shown and wanted are blank. That is most
+	// of a screen, and no frame touches it.
 	widths []int
 	// dirty marks the rows in which wanted may differ from shown.
 	dirty    []bool
