@@ -53,8 +53,8 @@ const (
 
 const proxyAnnotation = "proxy"
 
-// commands is filled before main starts, by each command's file.
-var commands []command
+// commands is filled before main starts, by each command's file. Growing it would slow every start.
+var commands = make([]command, 0, 40)
 
 func register(c command) { commands = append(commands, c) }
 

@@ -163,7 +163,7 @@ func (p *parser) block() (string, error) {
 	return text, nil
 }
 
-var errTooLarge = fmt.Errorf("the commands grow beyond %d MiB as they are expanded", 16*MaxText>>20)
+var errTooLarge = errors.New("the commands grow beyond 16 MiB as they are expanded")
 
 func (p *parser) word() (string, error) {
 	if p.skip("{") {

@@ -27,7 +27,7 @@ const (
 )
 
 // transitions lists what may follow each phase.
-var transitions = map[Phase][]Phase{
+var transitions = [...][]Phase{
 	Created:   {Dormant, Exited, Starting, Ready, Closing},
 	Dormant:   {Starting, Resetting, Closing},
 	Exited:    {Resetting, Closing},
@@ -36,6 +36,7 @@ var transitions = map[Phase][]Phase{
 	Prompted:  {Ready, Resetting, Closing},
 	Ready:     {Resetting, Closing},
 	Closing:   {Closed},
+	Closed:    {},
 }
 
 // Reason is why a terminal closes, which decides what becomes of its runs and its files.
