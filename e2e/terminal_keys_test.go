@@ -17,7 +17,7 @@ func TestVimsMappingsFireUnderAnOuterTmux(t *testing.T) {
 		"C-g": "<C-g>", "C-h": "<C-h>", "C-j": "<C-j>", "C-\\": `<C-\>`, "C-]": "<C-]>", "C-^": "<C-^>", "C-_": "<C-_>", "C-Space": "<C-Space>",
 		"M-x": "<M-x>", "M-X": "<M-S-x>", "Tab": "<Tab>", "Enter": "<CR>",
 	}
-	script := "call setline(1, 'ready')\n"
+	script := "call setline(1, 'mapped')\n"
 	for name, key := range keys {
 		script += "nnoremap " + key + " :call setline(1, 'got " + name + ".')<CR>\n"
 	}
@@ -25,7 +25,7 @@ func TestVimsMappingsFireUnderAnOuterTmux(t *testing.T) {
 	shows := func(text string) {
 		sb.eventually("vim shows "+text, func() bool { return strings.Contains(tw.tmux("capture-pane", "-p", "-t", "berth:"), text) })
 	}
-	shows("ready")
+	shows("mapped")
 	for name := range keys {
 		tw.tmux("send-keys", "-t", "berth:", name)
 		shows("got " + name + ".")
