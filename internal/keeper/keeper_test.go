@@ -144,10 +144,22 @@ func TestDeadKeeperIsReplaced(t *testing.T) {
 	assert.Equal(t, Status{}, exit(t, orphan), "its code is never guessed")
 }
 
+// stop stops a keeper, which then cannot end by itself if its client gives up on it.
+func stop(t *testing.T, pid int) {
+	t.Helper()
+	keeper := proc.Identify(pid)
+	t.Cleanup(func() {
+		if keeper.Alive() {
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
+	})
+	require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+}
+
 // A write fails as soon as the keeper is dead, which may be long before the listener gets to read that.
 func TestStartWaitsUntilALostKeeperHasBeenNoticed(t *testing.T) {
 	client := newKeeper(t)
-	require.NoError(t, syscall.Kill(client.PID(), syscall.SIGSTOP))
+	stop(t, client.PID())
 	require.NoError(t, client.current().conn.CloseWrite())
 	assert.Equal(t, Status{Known: true, Code: 4}, exit(t, start(t, client, 1, "exit 4")))
 }
@@ -155,7 +167,7 @@ func TestStartWaitsUntilALostKeeperHasBeenNoticed(t *testing.T) {
 // macOS may flush a socket whose last copy is on its way to another process.
 func TestJoinReturnsOnceTheKeeperHasTheLink(t *testing.T) {
 	client := newKeeper(t)
-	require.NoError(t, syscall.Kill(client.PID(), syscall.SIGSTOP))
+	stop(t, client.PID())
 	link, err := client.Join()
 	require.NoError(t, err)
 	defer CloseAll(link)
