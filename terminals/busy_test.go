@@ -128,7 +128,7 @@ func TestAPythonPromptIsNotAShellPrompt(t *testing.T) {
 
 func TestAKeyBindingsProgramHoldsTheShell(t *testing.T) {
 	inEachShell(t, func(t *testing.T, f *fixture) {
-		pick := "echo only | " + testenv.Need(t, "fzf") + " --no-info --pointer '>'"
+		pick := "echo only | " + testenv.Need(t, "fzf") + " --no-info --no-separator --pointer '>'"
 		f.startup(map[string]string{
 			"bash": `pick() { READLINE_LINE=$(` + pick + `); }; bind -x '"\C-t": pick'`,
 			"zsh":  `pick() { LBUFFER=$(` + pick + `) }; zle -N pick; bindkey '^T' pick`,
@@ -137,6 +137,7 @@ func TestAKeyBindingsProgramHoldsTheShell(t *testing.T) {
 		terminal := f.open()
 		terminal.Input([]byte("\x14"))
 		f.shows(terminal, "> only")
+		f.endsWith(terminal, ">") // its prompt
 		f.expectHandOver(terminal)
 	}, "bash", "zsh", "fish")
 }
