@@ -33,25 +33,25 @@ func (s *Server) observe(f func(proto.Event)) (cancel func()) {
 	}
 }
 
-// The public kinds of the events that need nothing but a terminal, or a run.
-var (
-	terminalEventKinds = map[terminals.EventKind]proto.EventKind{
-		terminals.Opened: proto.EventTerminalOpened, terminals.Ready: proto.EventTerminalReady,
-		terminals.Closed: proto.EventTerminalClosed, terminals.OwnerChanged: proto.EventOwnerChanged,
-	}
-	runEventKinds = map[terminals.EventKind]proto.EventKind{
-		terminals.RunQueued: proto.EventRunQueued, terminals.RunStarted: proto.EventRunStarted,
-		terminals.RunWaiting: proto.EventRunWaiting, terminals.RunFinished: proto.EventRunFinished,
-	}
-)
-
 // describeEvent gives no kind to what only the UI cares about.
 func describeEvent(e terminals.Event) (event proto.Event) {
 	switch {
-	case terminalEventKinds[e.Kind] != "":
-		event = terminalEvent(terminalEventKinds[e.Kind], e)
-	case runEventKinds[e.Kind] != "":
-		event = runEvent(runEventKinds[e.Kind], e)
+	case e.Kind == terminals.Opened:
+		event = terminalEvent(proto.EventTerminalOpened, e)
+	case e.Kind == terminals.Ready:
+		event = terminalEvent(proto.EventTerminalReady, e)
+	case e.Kind == terminals.Closed:
+		event = terminalEvent(proto.EventTerminalClosed, e)
+	case e.Kind == terminals.OwnerChanged:
+		event = terminalEvent(proto.EventOwnerChanged, e)
+	case e.Kind == terminals.RunQueued:
+		event = runEvent(proto.EventRunQueued, e)
+	case e.Kind == terminals.RunStarted:
+		event = runEvent(proto.EventRunStarted, e)
+	case e.Kind == terminals.RunWaiting:
+		event = runEvent(proto.EventRunWaiting, e)
+	case e.Kind == terminals.RunFinished:
+		event = runEvent(proto.EventRunFinished, e)
 	case e.Kind == terminals.StatusChanged:
 		event = terminalEvent(proto.EventStatusChanged, e)
 		event.Status = proto.StatusNews{Present: true, Status: proto.StatusOf(e.Status.Status)}

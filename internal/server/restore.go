@@ -38,7 +38,7 @@ func (s *Server) load() (notices []string, err error) {
 		notices = append(notices, err.Error())
 	}
 	daemon.LogCrashes(s.paths)
-	go limits.Inherited() // it asks a child, which the first shell need not wait for
+	go limits.Inherited() // it may ask a child, which the first shell need not wait for
 	time.AfterFunc(sweepAfter, func() { store.Sweep(s.paths.State, began.Add(-time.Second)) })
 	s.config = config.NewLive(s.paths.Config)
 	s.envs = environ.NewResolver(s.paths.Pins(), func() map[string]environ.Definition { return s.config.Get().Envs })
