@@ -1,10 +1,6 @@
 package paint
 
-import (
-	"cmp"
-
-	"berth/internal/vt"
-)
+import "berth/internal/vt"
 
 // stage is a scene made ready to paint.
 type stage struct {
@@ -33,7 +29,9 @@ func (s *stage) set(scene Scene, colors bool) {
 		switch {
 		case layer.Live != nil:
 			if p.feed = s.feedOf(layer.Live); p.feed == nil {
-				p.feed = cmp.Or(old.feedOf(layer.Live), &feed{source: layer.Live, stale: true})
+				if p.feed = old.feedOf(layer.Live); p.feed == nil {
+					p.feed = &feed{source: layer.Live, stale: true}
+				}
 				s.feeds = append(s.feeds, p.feed)
 			}
 			p.follow()
@@ -106,11 +104,19 @@ func (p *plane) follow() bool {
 	return top != p.top || height != len(p.rows)
 }
 
+// rowAt returns the cells that the plane has for the outer terminal's row y, if any.
+func (p *plane) rowAt(y int) []vt.Cell {
+	if i := y - p.Y + p.top; y >= p.Y && y < p.Y+p.H && i < len(p.rows) {
+		return p.rows[i]
+	}
+	return nil
+}
+
 // rowWidth returns a column from which on no plane has anything in row y.
 func (s *stage) rowWidth(y int) (width int) {
 	for _, p := range s.planes {
-		if i := y - p.Y + p.top; y >= p.Y && y < p.Y+p.H && i < len(p.rows) && len(p.rows[i]) > 0 {
-			width = max(width, p.X+min(p.W, len(p.rows[i])))
+		if row := p.rowAt(y); len(row) > 0 {
+			width = max(width, p.X+min(p.W, len(row)))
 		}
 	}
 	return width
@@ -124,11 +130,8 @@ func (s *stage) composeRow(y int, dst []vt.Cell) {
 		if y < p.Y || y >= p.Y+p.H || from >= to {
 			continue
 		}
-		var row []vt.Cell
-		if i := y - p.Y + p.top; i < len(p.rows) && from-p.X < len(p.rows[i]) {
-			row = p.rows[i][from-p.X:]
-		}
-		end := from + copy(dst[from:to], row)
+		row := p.rowAt(y)
+		end := from + copy(dst[from:to], row[min(from-p.X, len(row)):])
 		clear(dst[end:to])
 		cut(dst, from)
 		cut(dst, end)
