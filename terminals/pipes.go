@@ -183,7 +183,7 @@ func (p *pipes) take(t *Terminal, pipe record.Pipe, n int) (int, error) {
 
 func (p *pipes) show(t *Terminal, text []byte) {
 	if len(text) > 0 {
-		t.show(text)
+		t.followOutput(t.writeToScreen(text))
 		t.screen.Repaint()
 	}
 }

@@ -42,13 +42,13 @@ func (t *Terminal) read(sh process.Shell) {
 func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 	for len(p) > 0 {
 		output, mark, rest := scanner.Next(p)
-		if len(output) > 0 && mark.Kind == shell.NoMark && len(rest) == 0 {
-			w := r.writeToScreen(output)
-			r.screen.Repaint() // an echo does not wait for the rest
-			return r.followOutput(w)
-		}
 		if len(output) > 0 {
-			stream = r.show(output)
+			w := r.writeToScreen(output)
+			if mark.Kind == shell.NoMark && len(rest) == 0 {
+				r.screen.Repaint() // an echo does not wait for the rest
+				return r.followOutput(w)
+			}
+			stream = r.followOutput(w)
 		}
 		if mark.Kind != shell.NoMark {
 			r.handle(mark)
@@ -59,9 +59,6 @@ func (r *reader) consume(scanner *shell.Scanner, p []byte) (stream *Stream) {
 	r.screen.Repaint()
 	return stream
 }
-
-// show takes in output that has no mark, and returns the stream that it went to.
-func (t *Terminal) show(output []byte) *Stream { return t.followOutput(t.writeToScreen(output)) }
 
 // written is output that only the screen has had so far, with what the screen made of it.
 type written struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"berth/internal/environ"
 	"berth/internal/fault"
@@ -34,7 +33,7 @@ func Load(path string) (Config, error) {
 // LoadShellAndEnvs quickly gives those two fields as Load does for a file without mistakes. It tells of none.
 func LoadShellAndEnvs(path string) (shell string, envs map[string]environ.Definition) {
 	text, _ := readText(path)
-	entries, _ := scan(strings.ToValidUTF8(text, undecodable))
+	entries, _ := scan(text)
 	var r reader
 	r.applyAll(slices.DeleteFunc(entries, func(e entry) bool {
 		name := suggest.Fold(e.path[0])
@@ -117,7 +116,7 @@ type reader struct {
 // parse returns the mistakes in the order of their lines.
 func parse(text string) (Config, []mistake) {
 	r := reader{config: defaultConfig()}
-	entries, broken := scan(strings.ToValidUTF8(text, undecodable))
+	entries, broken := scan(text)
 	r.applyAll(entries)
 	if broken != nil {
 		r.mistakes = append(r.mistakes, *broken)

@@ -65,7 +65,9 @@ type scanner struct {
 }
 
 // scan returns the entries up to the first syntax error, and that error if there is one.
-func scan(text string) ([]entry, *mistake) { return scanMending(text, maxMends) }
+func scan(text string) ([]entry, *mistake) {
+	return scanMending(strings.ToValidUTF8(text, undecodable), maxMends)
+}
 
 // maxMends bounds the work on a file that is no config at all: each mended line costs a new scan.
 const maxMends = 300

@@ -157,11 +157,13 @@ func (p *parser) block() (string, error) {
 	}
 	p.depth--
 	text := Join(commands)
-	if p.expanded += len(text); p.expanded > 16*MaxText {
+	if p.expanded += len(text); p.expanded > maxExpanded {
 		return "", errTooLarge
 	}
 	return text, nil
 }
+
+const maxExpanded = 16 << 20
 
 var errTooLarge = errors.New("the commands grow beyond 16 MiB as they are expanded")
 
@@ -188,7 +190,7 @@ func (p *parser) word() (string, error) {
 			word.WriteString(p.escape())
 		case c == '$':
 			value := p.variable()
-			if p.expanded += len(value); p.expanded > 16*MaxText {
+			if p.expanded += len(value); p.expanded > maxExpanded {
 				return "", errTooLarge
 			}
 			word.WriteString(value)
